@@ -10,3 +10,6 @@ $(LIBNMIPROF): $(call objects,$(wildcard lib/*.c))
 	@mkdir -p $(@D)
 	$(RM) $@
 	$(AR) rcs $@ $^
+
+# All that any member may need.
+LIBNMIPROF_LIBS := -ldw -lelf -liberty -lprotobuf-c -lz -lm

@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The subcommands, and the old command names that are links to opctl.  Each has
+ * a line here and a line in a table in main.c.
+ *
+ * A command gets the arguments from its own name on, ready for getopt_long(),
+ * and returns the exit status.  Messages from warnx() and die() begin with its
+ * name.  main() checks that standard output was written.
+ */
+#ifndef NMIPROF_OPCTL_COMMANDS_H
+#define NMIPROF_OPCTL_COMMANDS_H
+
+#include "lib/util.h"
+
+/* Prints the message, if not NULL, and where to find help.  Exits with 1. */
+__printf(1, 2) void usage_error(const char *format, ...)
+	__attribute__((noreturn));
+
+int cmd_merge(int argc, char **argv);
+int cmd_report(int argc, char **argv);
+
+#endif

@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The options that commands which read a recording share:
+ *
+ *	static const struct option options[] = { INPUT_OPTIONS, ..., {} };
+ *
+ *	while ((c = getopt_long(argc, argv, INPUT_LETTERS "...", ...)) != -1)
+ *		switch (c) {
+ *		...
+ *		default:
+ *			if (!input_option(&input, c, optarg))
+ *				usage_error(NULL);
+ *		}
+ *	input_load(&input, &profile);
+ */
+#ifndef NMIPROF_OPCTL_INPUT_H
+#define NMIPROF_OPCTL_INPUT_H
+
+#include <getopt.h>
+
+#include "lib/image.h"
+#include "lib/recording.h"
+
+/* A command's own long options may take values from 256 to 999. */
+enum {
+	OPTION_VMLINUX = 1000,
+	OPTION_SYSROOT,
+	OPTION_COMM,
+	OPTION_PID,
+	OPTION_TID,
+	OPTION_CPU,
+};
+
+/* clang-format off */
+#define NAMING_LETTERS "m:"
+#define NAMING_OPTIONS						\
+	{ "map", required_argument, NULL, 'm' },		\
+	{ "vmlinux", required_argument, NULL, OPTION_VMLINUX },	\
+	{ "sysroot", required_argument, NULL, OPTION_SYSROOT }
+#define NAMING_HELP							\
+	"  -m, --map FILE       name kernel addresses from this System.map\n" \
+	"      --vmlinux FILE   name kernel addresses from this vmlinux\n" \
+	"      --sysroot DIR    look for programs and modules under DIR\n"
+
+#define SELECT_LETTERS "e:"
+#define SELECT_OPTIONS						\
+	{ "event", required_argument, NULL, 'e' },		\
+	{ "comm", required_argument, NULL, OPTION_COMM },	\
+	{ "pid", required_argument, NULL, OPTION_PID },		\
+	{ "tid", required_argument, NULL, OPTION_TID },		\
+	{ "cpu", required_argument, NULL, OPTION_CPU }
+#define SELECT_HELP							\
+	"  -e, --event NAME     this event, of several recorded\n"	\
+	"      --comm NAME,...  only tasks of these names\n"		\
+	"      --pid N,...      only these processes\n"			\
+	"      --tid N,...      only these threads\n"			\
+	"      --cpu N,...      only these CPUs\n"
+
+#define INPUT_LETTERS "i:" SELECT_LETTERS NAMING_LETTERS
+#define INPUT_OPTIONS						\
+	{ "input", required_argument, NULL, 'i' },		\
+	SELECT_OPTIONS, NAMING_OPTIONS
+#define INPUT_HELP							\
+	"  -i, --input FILE     read FILE or -, not nmiprof.pb.gz\n"	\
+	SELECT_HELP NAMING_HELP
+/* clang-format on */
+
+/* Start with it zeroed. */
+struct input {
+	const char *path;
+	const char *event;
+	const char *comms, *pids, *tids, *cpus;
+	struct image_paths paths;
+	unsigned int omit; /* OMIT_* for what the command will not look at */
+};
+
+/* False if @option is none of the above. */
+bool input_option(struct input *input, int option, const char *argument);
+
+/* Adds the recording to @profile, and names it from the paths.  May die. */
+void input_load(const struct input *input, struct profile *profile);
+
+/* The event that -e names, or else the first.  Dies if there is no such. */
+uint32_t input_event(const struct input *input, const struct profile *profile);
+
+/* As select_symbol(), but dies with the nearest names if there is none. */
+bool *input_symbol(const struct profile *profile, const char *symbol);
+
+#endif

@@ -1,0 +1,111 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Chooses a command, by the program's name or by its first argument. */
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/escape.h"
+#include "opctl/commands.h"
+#include "uapi/version.h"
+
+struct command {
+	const char *name;
+	int (*run)(int argc, char **argv);
+	const char *summary;
+};
+
+static const struct command subcommands[] = {
+	{},
+};
+
+/* Each has a link to opctl: see OLD_NAMES in rules.mk. */
+static const struct command old_names[] = {
+	{},
+};
+
+void usage_error(const char *format, ...)
+{
+	va_list arguments;
+
+	if (format) {
+		va_start(arguments, format);
+		vwarnx(format, arguments);
+		va_end(arguments);
+	}
+	fprintf(stderr, "Try '%s --help'.\n", program_invocation_short_name);
+	exit(EXIT_FAILURE);
+}
+
+static void print_help(FILE *out)
+{
+	fputs("Usage: opctl COMMAND [OPTION]...\n"
+	      "Profile programs and the kernel with the nmiprof module.\n\n",
+	      out);
+	for (const struct command *c = subcommands; c->name; c++)
+		fprintf(out, "  %-10s %s\n", c->name, c->summary);
+	fputs("\nExample:\n"
+	      "  opctl record -g ./prog && opctl report\n\n"
+	      "'opctl COMMAND --help' lists the options of a command.\n",
+	      out);
+}
+
+static const struct command *find(const struct command *table, const char *name)
+{
+	for (; table->name; table++)
+		if (!strcmp(table->name, name))
+			return table;
+	return NULL;
+}
+
+static int run_subcommand(const char *name, int argc, char **argv)
+{
+	const struct command *command = find(subcommands, name);
+	static char title[32];
+
+	if (!command)
+		usage_error("'%s' is not a command", escape(name));
+	snprintf(title, sizeof(title), "opctl %s", name);
+	program_invocation_short_name = title;
+	argv[0] = title;
+	return command->run(argc, argv);
+}
+
+static int run(int argc, char **argv)
+{
+	const struct command *old =
+		find(old_names, program_invocation_short_name);
+	char *help[] = { NULL, "--help", NULL };
+
+	if (old) {
+		argv[0] = program_invocation_short_name;
+		return old->run(argc, argv);
+	}
+	if (argc < 2) {
+		print_help(stderr);
+		return EXIT_FAILURE;
+	}
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
+		puts("opctl (nmiprof) " NMIPROF_VERSION);
+		return EXIT_SUCCESS;
+	}
+	if (!strcmp(argv[1], "help") && argc > 2)
+		return run_subcommand(argv[2], 2, help);
+	if (!strcmp(argv[1], "help") || !strcmp(argv[1], "--help") ||
+	    !strcmp(argv[1], "-h")) {
+		print_help(stdout);
+		return EXIT_SUCCESS;
+	}
+	return run_subcommand(argv[1], argc - 1, argv + 1);
+}
+
+int main(int argc, char **argv)
+{
+	int status = run(argc, argv);
+
+	if (fflush(stdout))
+		die_errno("cannot write the output");
+	if (ferror(stdout))
+		die("cannot write the output");
+	return status;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Where results go.  A path of NULL or "-" is standard output. */
+#ifndef NMIPROF_OPCTL_OUTPUT_H
+#define NMIPROF_OPCTL_OUTPUT_H
+
+#include "lib/profile.h"
+
+/* Makes @path standard output.  Call it once the input has been read. */
+void output_redirect(const char *path);
+
+/*
+ * A descriptor to write a recording to.  An earlier regular file is kept as
+ * PATH.old, and the new one is private, as it may hold kernel addresses.
+ * Refuses a terminal.  Dies on an error.
+ */
+int output_open_recording(const char *path);
+
+/* Writes a whole profile there, as recording_write() does.  May die. */
+void output_recording(const char *path, struct profile *profile);
+
+#endif

@@ -1,0 +1,26 @@
+# SPDX-License-Identifier: GPL-2.0
+
+OPCTL := $(O)/bin/opctl
+OPCTL_SOURCES := $(wildcard opctl/*.c opctl/*/*.c)
+
+OPCTL_LIBS := $(LIBNMIPROF_LIBS)
+
+# Links to opctl, which acts by the name that it is called by.
+OLD_NAMES :=
+
+TARGETS += $(OPCTL) $(addprefix $(O)/bin/,$(OLD_NAMES))
+INSTALLS += install-opctl
+
+$(OPCTL): $(call objects,$(OPCTL_SOURCES)) $(LIBNMIPROF)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OPCTL_LIBS)
+
+$(addprefix $(O)/bin/,$(OLD_NAMES)): | $(OPCTL)
+	ln -sf opctl $@
+
+.PHONY: install-opctl
+install-opctl: $(OPCTL)
+	install -D -m 755 $(OPCTL) $(DESTDIR)$(BINDIR)/opctl
+	for name in $(OLD_NAMES); do \
+		ln -sf opctl $(DESTDIR)$(BINDIR)/$$name || exit; \
+	done
