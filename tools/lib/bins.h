@@ -18,6 +18,7 @@ struct bins {
 	const uint32_t *counts;
 	size_t nr_bins; /* at least 1 */
 	bool swapped; /* the file has the other byte order */
+	bool whole; /* set by a caller who knows that it was not cut */
 	void *data;
 };
 

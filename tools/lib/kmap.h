@@ -58,6 +58,15 @@ static inline bool kmap_is_text(const struct kmap_symbol *symbol)
 const struct kmap_symbol *kmap_lookup(const struct kmap *map, uint64_t address,
 				      uint64_t *end);
 
+/* The index of the first symbol above @address; nr_symbols if there is none. */
+size_t kmap_first_above(const struct kmap *map, uint64_t address);
+
+/*
+ * Of the names at one address, which end at index @last, the one to show: the
+ * last function that is not a section's label.  NULL if none is in the text.
+ */
+const struct kmap_symbol *kmap_best_alias(const struct kmap *map, size_t last);
+
 /* The kernel's own symbol of this name, or NULL.  A linear search. */
 const struct kmap_symbol *kmap_find(const struct kmap *map, const char *name);
 
