@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,6 +16,14 @@
 
 static const char too_large[] = "larger than the limit of 512 MiB";
 
+/* Faulting in a histogram's worth of small pages costs more than reading it. */
+static void prefer_huge_pages(char *data, size_t size)
+{
+	size_t into_page = (uintptr_t)data % getpagesize();
+
+	madvise(data - into_page, size + into_page, MADV_HUGEPAGE);
+}
+
 /* Returns NULL, or why the file could not be read to its end. */
 static const char *read_to_end(gzFile file, size_t expected, char **data,
 			       size_t *size)
@@ -27,6 +36,7 @@ static const char *read_to_end(gzFile file, size_t expected, char **data,
 		return too_large;
 	for (;;) {
 		*data = xreallocarray(*data, capacity, 1);
+		prefer_huge_pages(*data, capacity);
 		got = gzread(file, *data + *size, capacity - *size);
 		if (got < 0)
 			break;

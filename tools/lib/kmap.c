@@ -170,6 +170,8 @@ static const char *why_unusable(const struct kmap *map, bool has_stext)
 		return "the map is empty";
 	if (map->nr_symbols == 1 && strstr(map->symbols->name, "System.map"))
 		return "this is Debian's stub; the real System.map is in the kernel's -dbg package, and /proc/kallsyms will do as well";
+	if (map->nr_symbols == 1 && strchr(map->symbols->name, '\r'))
+		return "its lines end in CR alone, not in LF or CRLF";
 	if (!has_stext)
 		return "there is no _stext, so this is not a kernel's map";
 	if (!map->stext)
