@@ -50,6 +50,7 @@ struct np_pmu_code {
 	unsigned long counters;
 };
 
+/* ENOENT: the CPU says it lacks the event.  EOPNOTSUPP: perf may yet do it. */
 int np_pmu_encode(struct np_pmu_code *code, const struct np_event *event,
 		  struct np_error *why);
 
@@ -102,8 +103,10 @@ int np_pmu_reserve(struct np_error *why);
 void np_pmu_release(void);
 int np_pmu_claim(const struct np_pmu_code *code, struct np_error *why);
 void np_pmu_unclaim(unsigned int counter);
-/* Whether the kernel's own driver could overwrite our registers. */
-bool np_pmu_reservation_leaks(void);
+/* Why these counters are better left to the kernel's driver, or NULL. */
+const char *np_pmu_doubt(void);
+/* Nominal cycles in a millisecond, or 0 if they must be measured. */
+unsigned int np_pmu_khz(void);
 
 /* For module/source/ alone: this CPU comes or goes.  Interrupts are off. */
 void np_pmu_cpu_up(void);

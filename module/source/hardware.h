@@ -4,8 +4,8 @@
  * and asking the kernel for them (perf).  The two exclude each other, so all
  * consumers share one choice, made afresh once the last has let go.
  *
- * Lock order: a consumer's own mutex, the sampler mutex, the hardware mutex,
- * the CPU hotplug lock.
+ * Lock order: a consumer's own mutex, the hardware mutex, the CPU hotplug
+ * lock, and then the private mutexes of the samplers and of the counters.
  */
 #ifndef _NMIPROF_HARDWARE_H
 #define _NMIPROF_HARDWARE_H

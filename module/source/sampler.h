@@ -8,6 +8,8 @@
 #define _NMIPROF_SAMPLER_H
 
 #include <linux/cpumask.h>
+#include <linux/preempt.h>
+#include <linux/sched.h>
 
 #include "source/hardware.h"
 
@@ -18,6 +20,9 @@ struct pt_regs;
 
 #define NP_DEFAULT_HZ 1000
 #define NP_MAX_HZ 50000
+/* Jitter halves a period at most, and errata rule out less than 128. */
+#define NP_MIN_PERIOD 256
+#define NP_MAX_PERIOD BIT_ULL(40)
 
 /* Why a sample that was due was never taken. */
 enum np_miss {
@@ -54,6 +59,21 @@ struct np_request {
 	unsigned int hz;
 };
 
+/* Refuses a rate or a period that is out of range. */
+int np_request_check(const struct np_request *request, struct np_error *why);
+
+/**
+ * struct np_trial - what a short run showed of a source on this machine
+ * @cost_ns: the time that an interrupt takes from the interrupted code
+ * @delay_ns: how long after its expiry a timer normally fires
+ * @khz: cycles in a millisecond
+ */
+struct np_trial {
+	u32 cost_ns;
+	u32 delay_ns;
+	unsigned int khz;
+};
+
 /**
  * struct np_sampler - a stream of samples
  * @ops: set by the consumer before open
@@ -84,8 +104,10 @@ struct np_sampler {
 	const struct np_source *driver;
 	struct np_sampler_cpu __percpu *cpu;
 	struct list_head node;
-	u64 late_ns;
+	struct list_head nmi_node;
+	struct np_trial trial;
 	unsigned int counter;
+	u64 select;
 	bool running;
 };
 
@@ -102,6 +124,13 @@ static inline bool np_sampler_is_clock(const struct np_sampler *sampler)
 {
 	return sampler->source == NP_SOURCE_NMI ||
 	       sampler->source == NP_SOURCE_TIMER;
+}
+
+/* In a callback: whether the interrupt found this CPU with nothing to do. */
+static inline bool np_found_idle(void)
+{
+	return is_idle_task(current) && !in_serving_softirq() &&
+	       hardirq_count() <= HARDIRQ_OFFSET;
 }
 
 int np_samplers_init(void);

@@ -1,0 +1,93 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Outside x86 the counters are the kernel's, and no CPU sends another an NMI.
+ * Encoding and reserving refuse, so nothing else here has work to do.
+ */
+#include "source/source.h"
+
+struct np_pmu_info np_pmu_info = { .name = "none" };
+
+static int x86_only(struct np_error *why)
+{
+	return np_fail(why, -ENODEV, "that source exists only on x86");
+}
+
+int np_pmu_encode(struct np_pmu_code *code, const struct np_event *event,
+		  struct np_error *why)
+{
+	return x86_only(why);
+}
+
+int np_pmu_reserve(struct np_error *why)
+{
+	return x86_only(why);
+}
+
+int np_pmu_claim(const struct np_pmu_code *code, struct np_error *why)
+{
+	return x86_only(why);
+}
+
+static int nmi_open(struct np_sampler *sampler, struct np_error *why)
+{
+	return x86_only(why);
+}
+
+const struct np_source np_source_nmi = { .open = nmi_open };
+
+const char *np_pmu_doubt(void)
+{
+	return NULL;
+}
+
+unsigned int np_pmu_khz(void)
+{
+	return 0;
+}
+
+unsigned long np_pmu_free_counters(void)
+{
+	return 0;
+}
+
+u64 np_pmu_read(unsigned int counter)
+{
+	return 0;
+}
+
+void np_pmu_count(unsigned int counter, u64 select)
+{
+}
+
+void np_pmu_arm(unsigned int counter, u64 select, u32 period,
+		struct np_overflow *overflow)
+{
+}
+
+void np_pmu_stop(unsigned int counter)
+{
+}
+
+void np_pmu_set_tenant(const struct np_pmu_tenant *tenant)
+{
+}
+
+void np_pmu_unclaim(unsigned int counter)
+{
+}
+
+void np_pmu_release(void)
+{
+}
+
+void np_pmu_cpu_up(void)
+{
+}
+
+void np_pmu_cpu_down(void)
+{
+}
+
+void np_pmu_init(void)
+{
+}

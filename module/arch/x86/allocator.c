@@ -1,0 +1,265 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Taking the counters from the kernel, and sharing them among our consumers. */
+#include <linux/cpu.h>
+#include <linux/mutex.h>
+#include <linux/smp.h>
+#include <asm/nmi.h>
+
+#include "arch/x86/registers.h"
+#include "compat/x86.h"
+#include "error.h"
+#include "source/source.h"
+
+/*
+ * Changing these takes the hotplug lock and then this mutex.  Hotplug and
+ * suspend exclude the first, so they read them without the second.
+ */
+static DEFINE_MUTEX(allocator_lock);
+static bool reserved;
+static unsigned long usable;
+static unsigned long claimed;
+static const struct np_pmu_tenant *tenant;
+
+/* The tenant that occupies this CPU. */
+static DEFINE_PER_CPU(const struct np_pmu_tenant *, occupant);
+
+static void lock_allocator(void)
+{
+	cpus_read_lock();
+	mutex_lock(&allocator_lock);
+}
+
+static void unlock_allocator(void)
+{
+	mutex_unlock(&allocator_lock);
+	cpus_read_unlock();
+}
+
+unsigned long np_pmu_free_counters(void)
+{
+	return READ_ONCE(usable) & ~READ_ONCE(claimed);
+}
+
+static void vacate(void)
+{
+	const struct np_pmu_tenant *old = __this_cpu_read(occupant);
+
+	if (old)
+		old->vacate();
+	__this_cpu_write(occupant, NULL);
+}
+
+static void occupy(void)
+{
+	if (tenant)
+		tenant->occupy(np_pmu_free_counters());
+	__this_cpu_write(occupant, tenant);
+}
+
+static void reseat(void *unused)
+{
+	vacate();
+	occupy();
+}
+
+void np_pmu_set_tenant(const struct np_pmu_tenant *new)
+{
+	lock_allocator();
+	tenant = new;
+	on_each_cpu_mask(&np_cpus_up, reseat, NULL, true);
+	unlock_allocator();
+}
+
+static void set_claimed(unsigned long counters)
+{
+	WRITE_ONCE(claimed, counters);
+	if (tenant)
+		on_each_cpu_mask(&np_cpus_up, reseat, NULL, true);
+}
+
+int np_pmu_claim(const struct np_pmu_code *code, struct np_error *why)
+{
+	unsigned long choice;
+	int ret;
+
+	lock_allocator();
+	choice = code->counters & np_pmu_free_counters();
+	if (choice) {
+		/* The fixed and the high counters take the fewest events. */
+		ret = __fls(choice);
+		set_claimed(claimed | BIT(ret));
+	} else {
+		ret = np_fail(
+			why, -EBUSY,
+			"all %u counters that take this event are sampling",
+			(unsigned int)hweight_long(code->counters & usable));
+	}
+	unlock_allocator();
+	return ret;
+}
+
+void np_pmu_unclaim(unsigned int counter)
+{
+	lock_allocator();
+	set_claimed(claimed & ~BIT(counter));
+	unlock_allocator();
+}
+
+void np_pmu_cpu_up(void)
+{
+	if (reserved) {
+		np_counters_enable();
+		occupy();
+	}
+}
+
+void np_pmu_cpu_down(void)
+{
+	if (reserved) {
+		vacate();
+		np_counters_disable();
+	}
+}
+
+/* The boot CPU goes to sleep without passing through hotplug. */
+static int boot_cpu_suspend(NP_SYSCORE_ARGS)
+{
+	vacate();
+	np_counters_suspend();
+	return 0;
+}
+
+static void boot_cpu_resume(NP_SYSCORE_ARGS)
+{
+	np_counters_resume(claimed);
+	occupy();
+}
+
+NP_DEFINE_SYSCORE(boot_cpu_sleep, .suspend = boot_cpu_suspend,
+		  .resume = boot_cpu_resume);
+
+static void release_registers(unsigned int nr)
+{
+	while (nr--) {
+		release_evntsel_nmi(np_x86_pmu.select_msr[nr]);
+		release_perfctr_nmi(np_x86_pmu.counter_msr[nr]);
+	}
+}
+
+/* perf takes all or none, so this also keeps it off the fixed counters. */
+static bool reserve_registers(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < np_pmu_info.nr_general; i++) {
+		if (!reserve_perfctr_nmi(np_x86_pmu.counter_msr[i]))
+			goto taken;
+		if (!reserve_evntsel_nmi(np_x86_pmu.select_msr[i])) {
+			release_perfctr_nmi(np_x86_pmu.counter_msr[i]);
+			goto taken;
+		}
+	}
+	return true;
+
+taken:
+	release_registers(i);
+	return false;
+}
+
+static bool __init keeps_a_value(u32 msr)
+{
+	const u64 pattern = 0x5a5a;
+	u64 value;
+
+	return !wrmsrq_safe(msr, pattern) && !rdmsrq_safe(msr, &value) &&
+	       value == pattern;
+}
+
+bool __init np_counters_present(void)
+{
+	bool present;
+
+	/* They are there if somebody is using them. */
+	if (!reserve_registers())
+		return true;
+
+	preempt_disable();
+	present = np_counters_found_running() ||
+		  keeps_a_value(np_x86_pmu.counter_msr[0]);
+	preempt_enable();
+	release_registers(np_pmu_info.nr_general);
+	return present;
+}
+
+static void note_running(void *running)
+{
+	atomic_long_or(np_counters_found_running(), running);
+}
+
+static void enable_here(void *unused)
+{
+	np_counters_enable();
+}
+
+static void disable_here(void *unused)
+{
+	np_counters_disable();
+}
+
+static int take_over_cpus(struct np_error *why)
+{
+	atomic_long_t found = ATOMIC_LONG_INIT(0);
+	unsigned long running;
+	int err;
+
+	on_each_cpu_mask(&np_cpus_up, note_running, &found, true);
+	running = atomic_long_read(&found);
+	WRITE_ONCE(usable, GENMASK(np_pmu_info.nr - 1, 0) & ~running &
+				   ~np_x86_pmu.unusable);
+	/* Where the reservation is in doubt, it is perf that runs them. */
+	if (!usable || (running && np_x86_pmu.doubt))
+		return np_fail(
+			why, -EBUSY,
+			"the counters are running, for perf or for the firmware");
+
+	err = np_counters_register_nmi();
+	if (err)
+		return np_fail(why, err, "cannot register an NMI handler");
+	on_each_cpu_mask(&np_cpus_up, enable_here, NULL, true);
+	reserved = true;
+	return 0;
+}
+
+int np_pmu_reserve(struct np_error *why)
+{
+	int err = np_pmu_require(why);
+
+	if (err)
+		return err;
+	if (!reserve_registers())
+		return np_fail(
+			why, -EBUSY,
+			"the NMI watchdog, perf or a KVM guest holds the counters (sysctl kernel.nmi_watchdog=0 frees the watchdog's)");
+
+	lock_allocator();
+	err = take_over_cpus(why);
+	unlock_allocator();
+	if (err) {
+		release_registers(np_pmu_info.nr_general);
+		return err;
+	}
+	register_syscore(&boot_cpu_sleep);
+	return 0;
+}
+
+void np_pmu_release(void)
+{
+	unregister_syscore(&boot_cpu_sleep);
+	lock_allocator();
+	on_each_cpu_mask(&np_cpus_up, disable_here, NULL, true);
+	reserved = false;
+	unlock_allocator();
+
+	np_counters_unregister_nmi();
+	release_registers(np_pmu_info.nr_general);
+}

@@ -1,0 +1,293 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One CPU's counter registers, and the NMI that reports their overflow.
+ *
+ * An MSR access costs hundreds of cycles, or an exit to the hypervisor.  So
+ * selects are cached, overflow is found with RDPMC, and the handler leaves the
+ * global control alone.
+ */
+#include <linux/delay.h>
+#include <linux/percpu.h>
+
+#include "arch/x86/grace.h"
+#include "arch/x86/registers.h"
+#include "compat/x86.h"
+
+/* Jitter and overshoot never bring an overflow closer than this (HSW11). */
+#define MIN_RELOAD 128
+
+/**
+ * struct cpu_counters - what we have told this CPU's counters
+ * @armed: a bit for each counter whose @overflow the NMI handler may call
+ * @grace: see grace.h
+ * @overflow: each armed counter's handler
+ * @select: each counter's select, or 0 if it is stopped
+ * @period: what each counter was first armed with, to start again on resume
+ * @fixed_control: the register that the fixed counters share
+ * @found_global_control: what to put back
+ *
+ * Only this CPU touches it.  Its NMI can arrive anywhere, but looks only at
+ * armed counters, and a counter is disarmed while it is being changed.
+ */
+struct cpu_counters {
+	unsigned long armed;
+	struct np_grace grace;
+	struct np_overflow *overflow[NP_PMU_MAX_COUNTERS];
+	u64 select[NP_PMU_MAX_COUNTERS];
+	u32 period[NP_PMU_MAX_COUNTERS];
+	u64 fixed_control;
+	u64 found_global_control;
+};
+
+static DEFINE_PER_CPU(struct cpu_counters, counters);
+
+/* Where a set of counters lies in the global control and status. */
+static u64 global_bits(unsigned long set)
+{
+	unsigned int nr_general = np_pmu_info.nr_general;
+
+	return (set & (BIT(nr_general) - 1)) | (u64)(set >> nr_general)
+						       << FIXED_GLOBAL_SHIFT;
+}
+
+static void write_select(unsigned int counter, u64 select)
+{
+	struct cpu_counters *cpu = this_cpu_ptr(&counters);
+	unsigned int shift;
+	u64 bits;
+
+	if (counter < np_pmu_info.nr_general) {
+		wrmsrq(np_x86_pmu.select_msr[counter], select);
+		return;
+	}
+
+	shift = FIXED_BITS * (counter - np_pmu_info.nr_general);
+	bits = (select & SELECT_KERNEL ? FIXED_KERNEL : 0) |
+	       (select & SELECT_USER ? FIXED_USER : 0) |
+	       (select & SELECT_INTERRUPT ? FIXED_INTERRUPT : 0);
+	cpu->fixed_control &= ~(GENMASK_ULL(FIXED_BITS - 1, 0) << shift);
+	cpu->fixed_control |= bits << shift;
+	wrmsrq(FIXED_CONTROL_MSR, cpu->fixed_control);
+}
+
+static void set_select(unsigned int counter, u64 select)
+{
+	if (__this_cpu_read(counters.select[counter]) == select)
+		return;
+	__this_cpu_write(counters.select[counter], select);
+	write_select(counter, select);
+}
+
+/* NMI context. */
+static void load(unsigned int counter, u32 period)
+{
+	wrmsrq(np_x86_pmu.counter_msr[counter],
+	       -(u64)period & np_pmu_info.mask);
+}
+
+/* NMI context. */
+u64 np_pmu_read(unsigned int counter)
+{
+	return native_read_pmc(np_pmu_info.rdpmc[counter]);
+}
+
+static void disarm(unsigned int counter)
+{
+	if (!(this_cpu_read(counters.armed) & BIT(counter)))
+		return;
+
+	/* It may have overflowed just now, with its NMI on the way. */
+	np_grace_grant(this_cpu_ptr(&counters.grace), 1);
+	barrier(); /* Our own NMI sees the grace before it loses the bit. */
+	this_cpu_and(counters.armed, ~BIT(counter));
+	barrier(); /* And loses the bit before the counter changes. */
+}
+
+void np_pmu_count(unsigned int counter, u64 select)
+{
+	disarm(counter);
+	set_select(counter, select);
+}
+
+void np_pmu_stop(unsigned int counter)
+{
+	np_pmu_count(counter, 0);
+}
+
+void np_pmu_arm(unsigned int counter, u64 select, u32 period,
+		struct np_overflow *overflow)
+{
+	/* Stopped, it cannot overflow before the handler would look at it. */
+	np_pmu_stop(counter);
+	load(counter, period);
+	__this_cpu_write(counters.period[counter], period);
+	__this_cpu_write(counters.overflow[counter], overflow);
+	barrier(); /* Our own NMI sees these before it sees the bit. */
+	this_cpu_or(counters.armed, BIT(counter));
+	set_select(counter, select | SELECT_INTERRUPT);
+}
+
+/* NMI context.  Returns whether the counter had overflowed. */
+static bool serve(struct cpu_counters *cpu, unsigned int counter,
+		  struct pt_regs *regs)
+{
+	struct np_overflow *overflow = cpu->overflow[counter];
+	u64 overshoot = np_pmu_read(counter);
+	u32 period;
+
+	/* It was loaded with a negative number. */
+	if (overshoot > np_pmu_info.mask / 2)
+		return false;
+
+	period = overflow->handler(overflow, regs);
+	if (unlikely(!period)) {
+		this_cpu_and(counters.armed, ~BIT(counter));
+		return true;
+	}
+
+	/* Events since the overflow belong to the next period. */
+	if (likely(overshoot + MIN_RELOAD <= period))
+		period -= overshoot;
+	load(counter, period);
+	return true;
+}
+
+/* NMI context. */
+static int counters_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct cpu_counters *cpu = this_cpu_ptr(&counters);
+	unsigned long armed = cpu->armed;
+	int handled = 0;
+
+	if (unlikely(!armed && !cpu->grace.nmis))
+		return NMI_DONE;
+
+	/*
+	 * Intel masks the interrupt on delivery, and loses one that comes while
+	 * it is masked.  Unmask it before looking, so that every overflow is
+	 * either seen below or raises an NMI of its own; but after clearing the
+	 * status, or Haswell and later raise a spurious one.
+	 */
+	if (np_x86_pmu.status_clear_msr)
+		wrmsrq(np_x86_pmu.status_clear_msr,
+		       global_bits(BIT(np_pmu_info.nr) - 1));
+	np_apic_write(APIC_LVTPC, APIC_DM_NMI);
+
+	for (; armed; armed &= armed - 1)
+		handled += serve(cpu, __ffs(armed), regs);
+
+	if (unlikely(!handled))
+		return np_grace_claim(&cpu->grace);
+	if (handled > 1 || np_x86_pmu.slow_nmi)
+		np_grace_grant(&cpu->grace, handled);
+	return handled;
+}
+
+/* First, because the handler of Intel PT clears every status bit. */
+int np_counters_register_nmi(void)
+{
+	return register_nmi_handler(NMI_LOCAL, counters_nmi, NMI_FLAG_FIRST,
+				    "nmiprof-pmu");
+}
+
+void np_counters_unregister_nmi(void)
+{
+	/* Let an NMI from a counter's last moment arrive. */
+	fsleep(100);
+	unregister_nmi_handler(NMI_LOCAL, "nmiprof-pmu");
+}
+
+static u64 read_msr_or_zero(u32 msr)
+{
+	u64 value;
+
+	return rdmsrq_safe(msr, &value) ? 0 : value;
+}
+
+static u64 read_fixed_control(void)
+{
+	if (np_pmu_info.nr == np_pmu_info.nr_general)
+		return 0;
+	return read_msr_or_zero(FIXED_CONTROL_MSR);
+}
+
+/* Firmware uses counters without reserving them. */
+unsigned long np_counters_found_running(void)
+{
+	u64 fixed_control = read_fixed_control();
+	unsigned long running = 0;
+	unsigned int i;
+
+	for (i = 0; i < np_pmu_info.nr_general; i++)
+		if (read_msr_or_zero(np_x86_pmu.select_msr[i]) & SELECT_ENABLE)
+			running |= BIT(i);
+	for (; i < np_pmu_info.nr; i++, fixed_control >>= FIXED_BITS)
+		if (fixed_control & (FIXED_KERNEL | FIXED_USER))
+			running |= BIT(i);
+	return running;
+}
+
+void np_counters_enable(void)
+{
+	struct cpu_counters *cpu = this_cpu_ptr(&counters);
+	u32 control = np_x86_pmu.global_control_msr;
+	u64 all = global_bits(BIT(np_pmu_info.nr) - 1);
+
+	cpu->fixed_control = read_fixed_control();
+	if (control) {
+		cpu->found_global_control = read_msr_or_zero(control);
+		wrmsrq_safe(np_x86_pmu.status_clear_msr, all);
+		wrmsrq_safe(control, cpu->found_global_control | all);
+	}
+	np_apic_write(APIC_LVTPC, APIC_DM_NMI);
+}
+
+/* perf expects a clear status, and the interrupt unmasked as an NMI. */
+static void hand_back(void)
+{
+	if (np_x86_pmu.global_control_msr) {
+		wrmsrq_safe(np_x86_pmu.status_clear_msr,
+			    global_bits(BIT(np_pmu_info.nr) - 1));
+		wrmsrq_safe(np_x86_pmu.global_control_msr,
+			    __this_cpu_read(counters.found_global_control));
+	}
+	np_apic_write(APIC_LVTPC, APIC_DM_NMI);
+}
+
+void np_counters_disable(void)
+{
+	unsigned int i;
+
+	for (i = 0; i < np_pmu_info.nr; i++)
+		np_pmu_stop(i);
+	hand_back();
+}
+
+/* Sleep loses the registers.  The cached selects say what to bring back. */
+void np_counters_suspend(void)
+{
+	struct cpu_counters *cpu = this_cpu_ptr(&counters);
+	unsigned int i;
+
+	for (i = 0; i < np_pmu_info.nr; i++) {
+		disarm(i);
+		if (cpu->select[i])
+			write_select(i, 0);
+	}
+	hand_back();
+}
+
+void np_counters_resume(unsigned long sampling)
+{
+	struct cpu_counters *cpu = this_cpu_ptr(&counters);
+	unsigned int i;
+
+	np_counters_enable();
+	for (i = 0; i < np_pmu_info.nr; i++) {
+		u64 select = cpu->select[i];
+
+		cpu->select[i] = 0;
+		if (select && (sampling & BIT(i)))
+			np_pmu_arm(i, select, cpu->period[i], cpu->overflow[i]);
+	}
+}

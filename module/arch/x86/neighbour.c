@@ -1,0 +1,133 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The nmi source: a timer on the next CPU sends this one an NMI.  It needs no
+ * PMU, and it still sees code that runs with interrupts off.
+ */
+#include <linux/mutex.h>
+#include <linux/rculist.h>
+#include <linux/smp.h>
+
+#include "arch/x86/grace.h"
+#include "compat/x86.h"
+#include "source/source.h"
+
+/* The open samplers.  The NMI handler walks the list under RCU. */
+static DEFINE_MUTEX(samplers_lock);
+static LIST_HEAD(samplers);
+
+static DEFINE_PER_CPU(struct np_grace, grace);
+
+/* NMI context. */
+static int neighbour_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct np_sampler *sampler;
+	int handled = 0;
+
+	list_for_each_entry_rcu(sampler, &samplers, nmi_node) {
+		struct np_sampler_cpu *state = this_cpu_ptr(sampler->cpu);
+		/* A full barrier; pairs with the release in send_sample(). */
+		unsigned int due = atomic_xchg(&state->clock.due, 0);
+
+		if (!due)
+			continue;
+		/* More than one is due if this CPU was slow to take the NMI. */
+		np_clock_sample(state, regs, READ_ONCE(state->clock.late),
+				due - 1);
+		handled++;
+	}
+
+	if (!handled)
+		return np_grace_claim(this_cpu_ptr(&grace));
+	np_grace_grant(this_cpu_ptr(&grace), handled);
+	return handled;
+}
+
+/* Hard interrupt context, on the neighbour. */
+static enum hrtimer_restart send_sample(struct hrtimer *timer)
+{
+	struct np_sampler_cpu *state =
+		container_of(timer, typeof(*state), clock.timer);
+	unsigned int overruns;
+
+	WRITE_ONCE(state->clock.late, np_clock_advance(state, &overruns));
+	/* Publishes late; pairs with the exchange in neighbour_nmi(). */
+	if (!atomic_fetch_add_release(1 + overruns, &state->clock.due))
+		np_send_nmi(state->cpu);
+	return HRTIMER_RESTART;
+}
+
+static int nmi_open(struct np_sampler *sampler, struct np_error *why)
+{
+	int err = 0;
+
+	if (num_online_cpus() < 2)
+		return np_fail(why, -ENODEV,
+			       "source=nmi needs two or more CPUs online");
+
+	mutex_lock(&samplers_lock);
+	if (list_empty(&samplers))
+		err = register_nmi_handler(NMI_LOCAL, neighbour_nmi, 0,
+					   "nmiprof-nmi");
+	if (!err)
+		list_add_rcu(&sampler->nmi_node, &samplers);
+	mutex_unlock(&samplers_lock);
+	return err ? np_fail(why, err, "cannot register an NMI handler") : 0;
+}
+
+static void nmi_close(struct np_sampler *sampler)
+{
+	mutex_lock(&samplers_lock);
+	list_del_rcu(&sampler->nmi_node);
+	/* Either waits for the handlers that can still see the sampler. */
+	if (list_empty(&samplers))
+		unregister_nmi_handler(NMI_LOCAL, "nmiprof-nmi");
+	else
+		synchronize_rcu();
+	mutex_unlock(&samplers_lock);
+}
+
+static unsigned int neighbour_of(unsigned int cpu)
+{
+	unsigned int next = cpumask_next(cpu, &np_cpus_up);
+
+	return next < nr_cpu_ids ? next : cpumask_first(&np_cpus_up);
+}
+
+static int nmi_start(struct np_sampler_cpu *state, struct np_error *why)
+{
+	unsigned int sender = neighbour_of(state->cpu);
+
+	/* The last CPU online can only sample itself, as the timer does. */
+	np_clock_start(state, sender,
+		       sender == state->cpu ? np_timer_fired : send_sample);
+	return 0;
+}
+
+static void forget_due(void *data)
+{
+	struct np_sampler_cpu *state = data;
+
+	np_grace_grant(this_cpu_ptr(&grace), 1);
+	barrier(); /* Our own NMI sees the grace before it loses its work. */
+	atomic_set(&state->clock.due, 0);
+}
+
+static void nmi_stop(struct np_sampler_cpu *state)
+{
+	np_clock_stop(state);
+	/* This interrupt is taken after any NMI that the timer sent. */
+	smp_call_function_single(state->cpu, forget_due, state, true);
+}
+
+static bool nmi_misplaced(struct np_sampler_cpu *state)
+{
+	return state->clock.timer_cpu != neighbour_of(state->cpu);
+}
+
+const struct np_source np_source_nmi = {
+	.open = nmi_open,
+	.close = nmi_close,
+	.start = nmi_start,
+	.stop = nmi_stop,
+	.misplaced = nmi_misplaced,
+};

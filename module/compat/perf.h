@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The insides of struct perf_event that have no accessor, or no existence. */
+#ifndef _NMIPROF_COMPAT_PERF_H
+#define _NMIPROF_COMPAT_PERF_H
+
+#include <linux/perf_event.h>
+
+#ifdef CONFIG_PERF_EVENTS
+
+static inline void *np_perf_context(struct perf_event *event)
+{
+	return event->overflow_handler_context;
+}
+
+/* perf_event_period() sleeps, but drivers read this at each reload. */
+static inline void np_perf_set_period(struct perf_event *event, u64 period)
+{
+	event->hw.sample_period = period;
+}
+
+/* MAX_INTERRUPTS is private to the perf core. */
+static inline bool np_perf_throttled(struct perf_event *event)
+{
+	return event->hw.interrupts == U64_MAX;
+}
+
+static inline bool np_perf_found_no_counter(struct perf_event *event)
+{
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR;
+}
+
+#else
+
+/* No event is ever created, so the rest are never reached. */
+struct perf_sample_data;
+
+static inline struct perf_event *
+perf_event_create_kernel_counter(struct perf_event_attr *attr, int cpu,
+				 struct task_struct *task,
+				 perf_overflow_handler_t handler, void *context)
+{
+	return ERR_PTR(-ENODEV);
+}
+
+static inline u64 perf_event_read_value(struct perf_event *event, u64 *enabled,
+					u64 *running)
+{
+	*enabled = 0;
+	*running = 0;
+	return 0;
+}
+
+static inline void *np_perf_context(struct perf_event *event)
+{
+	return NULL;
+}
+
+static inline void np_perf_set_period(struct perf_event *event, u64 period)
+{
+}
+
+static inline bool np_perf_throttled(struct perf_event *event)
+{
+	return false;
+}
+
+static inline bool np_perf_found_no_counter(struct perf_event *event)
+{
+	return true;
+}
+
+#endif
+#endif

@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The order of loading and unloading. */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
+#include <linux/module.h>
+#include <linux/proc_fs.h>
+
+#include "arch/pmu.h"
+#include "defaults.h"
+#include "histogram/histogram.h"
+#include "proc.h"
+#include "source/sampler.h"
+#include "text.h"
+#include "uapi/version.h"
+
+struct proc_dir_entry *np_proc_dir;
+
+static int __init nmiprof_init(void)
+{
+	struct np_error why = {};
+	int err;
+
+	err = np_defaults_init(&why);
+	if (err)
+		goto err_report;
+	err = np_text_init(&why);
+	if (err)
+		goto err_report;
+	np_pmu_init();
+	err = np_samplers_init();
+	if (err)
+		goto err_report;
+
+	np_proc_dir = proc_mkdir("nmiprof", NULL);
+	if (!np_proc_dir) {
+		err = -ENOMEM;
+		goto err_samplers;
+	}
+	err = np_histogram_init(&why);
+	if (err)
+		goto err_proc;
+	return 0;
+
+err_proc:
+	proc_remove(np_proc_dir);
+err_samplers:
+	np_samplers_exit();
+err_report:
+	if (why.text[0])
+		pr_err("%s\n", why.text);
+	return err;
+}
+
+static void __exit nmiprof_exit(void)
+{
+	np_histogram_exit();
+	proc_remove(np_proc_dir);
+	np_samplers_exit();
+}
+
+module_init(nmiprof_init);
+module_exit(nmiprof_exit);
+
+MODULE_DESCRIPTION("Profiler on performance counters, NMIs or a timer");
+MODULE_VERSION(NMIPROF_VERSION);
+MODULE_ALIAS("oprofile");
+MODULE_LICENSE("GPL");
