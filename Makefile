@@ -28,7 +28,7 @@ test:
 	@test/run $(TESTS)
 
 test-all:
-	@test/install-packages build guest test
+	@test/install-packages build guest test matrix
 	@test/run -a $(TESTS)
 
 lint:

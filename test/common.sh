@@ -23,6 +23,13 @@ is_debian() {
 	grep -qsx ID=debian /etc/os-release
 }
 
+# packages GROUP...: those of test/packages, one a line
+packages() {
+	awk -v groups=" $* " '
+		/^\[/ { gsub(/[][]/, " "); chosen = index(groups, $0); next }
+		chosen && NF && !/^#/ { print $1 }' "$SRC/test/packages" | sort -u
+}
+
 # cached DIRECTORY COMMAND...: unless DIRECTORY exists, COMMAND fills the
 # current directory, which then takes that name.  Safe against other runs and
 # against interruption.

@@ -63,21 +63,46 @@ depends() {
 		awk -v name="$2" '$1 ~ /Depends:$/ && $2 ~ name { print $2 }' | sort -u
 }
 
+# extract DIRECTORY: empties the current directory's packages into it
+extract() {
+	mkdir -p "$1"
+	set +f
+	for _deb in *.deb; do
+		dpkg-deb --fsys-tarfile "$_deb" |
+			tar -x --keep-directory-symlink --no-same-owner -C "$1" || exit
+		rm "$_deb"
+	done
+}
+
 # unpack DIRECTORY PACKAGE...
 unpack() {
 	_root=$1
 	shift
 	note "fetching $*"
 	quietly private_apt apt-get download "$@" || exit
-	mkdir -p "$_root"
-	set +f
-	for _deb in *.deb; do
-		dpkg-deb -x "$_deb" "$_root" || exit
-		rm "$_deb"
+	extract "$_root"
+}
+
+# unpack_system DIRECTORY PACKAGE...: with all that they depend on
+unpack_system() {
+	_root=$1
+	shift
+	note "fetching $* from $suite for $arch"
+	quietly private_apt apt-get install -y --download-only \
+		--no-install-recommends -o Dir::Cache::Archives="$PWD" "$@" || exit
+	rm -r lock partial
+	for _dir in bin lib lib64 sbin; do
+		mkdir -p "$_root/usr/$_dir"
+		ln -s "usr/$_dir" "$_root/$_dir"
+	done
+	extract "$_root"
+	# So that the tree serves wherever it lies.
+	find "$_root/usr/lib" "$_root/usr/lib64" -lname '/*' | while read -r _link; do
+		ln -sfnr "$_root$(readlink "$_link")" "$_link"
 	done
 }
 
-# unpack_linux [PATTERN]...: Debian's source of Linux 6.12, or just these files
+# unpack_linux PATTERN...: these files of Debian's source of Linux 6.12
 unpack_linux() {
 	unpack package linux-source-6.12
 	tar -xf package/usr/src/linux-source-6.12.tar.xz --strip-components 1 \

@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
+# shellcheck disable=SC2034 # the variables are for the caller
 # Turns the words of a "# machine:" line into QEMU's command line.
+
+. "$SRC/test/qemu/arch.sh"
 
 # x86_cpu PMU
 x86_cpu() {
@@ -20,34 +23,75 @@ x86_cpu() {
 	esac
 }
 
-# emulator_for MACHINE.  Stock QEMU has no counters, and with -icount it lets
-# one CPU starve another.
-emulator_for() {
-	case $(setting pmu "$1"):$(setting icount "$1") in
-	none: | host:) echo qemu-system-x86_64 ;;
-	*) "$SRC/test/qemu/emulator" ;;
+# Stock QEMU has no counters, and with -icount it lets one CPU starve another.
+describe_pc() {
+	case $pmu:$icount in
+	none: | host:) emulator=qemu-system-x86_64 ;;
+	*) emulator=$("$SRC/test/qemu/emulator") ;;
+	esac
+	cpu=$(x86_cpu "$pmu")
+	accel=${ACCEL:-tcg}
+	[ "$accel:$cpu" != kvm:qemu64 ] || cpu=host,pmu=off
+	options="-machine pc -cpu $cpu -serial chardev:port"
+	port=ttyS1
+	# A busy host upsets the kernel's checks of one clock against another.
+	command_line="no_timer_check tsc=reliable i8042.nokbd i8042.noaux"
+}
+
+# describe_arm EMULATOR CPU
+describe_arm() {
+	emulator=$1
+	case $pmu in
+	none) cpu=$2,pmu=off ;;
+	arm) cpu=$2 ;;
+	*) die "an ARM guest has pmu=none or pmu=arm" ;;
+	esac
+	options="-machine virt,highmem=off -cpu $cpu -device pci-serial,chardev=port"
+	console=ttyAMA0 port=ttyS0
+}
+
+describe_architecture() {
+	case $1 in
+	amd64 | i386) describe_pc ;;
+	arm64) describe_arm qemu-system-aarch64 cortex-a57 ;;
+	armhf) describe_arm qemu-system-arm cortex-a15 ;;
+	alpha)
+		emulator=qemu-system-alpha port=ttyS1
+		options="-machine clipper -serial chardev:port"
+		;;
+	ppc64el)
+		emulator=qemu-system-ppc64 console=hvc0 port=hvc1
+		options="-machine pseries,x-vof=on -cpu power9 -serial chardev:port"
+		;;
+	riscv64)
+		emulator=qemu-system-riscv64 port=hvc0
+		options="-machine virt -device virtio-serial-device
+			-device virtconsole,chardev=port"
+		;;
+	sparc64)
+		emulator=qemu-system-sparc64 port=hvc0
+		options="-machine sun4u -device virtio-serial-pci,bus=pciB
+			-device virtconsole,chardev=port"
+		;;
 	esac
 }
 
 # describe_machine MACHINE: sets $emulator, $options and $command_line for it.
-# The options refer to the character devices "console" and "port".
-# shellcheck disable=SC2034 # for the caller
+# The options refer to the character devices "console" and "port"; the guest
+# knows the second as $port.
 describe_machine() {
-	emulator=$(emulator_for "$1")
-	cpu=$(x86_cpu "$(setting pmu "$1")")
-	[ "${ACCEL:-tcg}:$cpu" != kvm:qemu64 ] || cpu=host,pmu=off
-	options="-nodefaults -nic none -display none -no-reboot -accel ${ACCEL:-tcg}
-		-machine pc -cpu $cpu -serial chardev:console -serial chardev:port
-		-smp $(setting smp "$1" 1) -m $(setting memory "$1" 512)"
+	pmu=$(setting pmu "$1")
 	icount=$(setting icount "$1")
-	[ -z "$icount" ] || options="$options -icount shift=$icount,sleep=off"
-	port=/dev/ttyS1
+	accel=tcg console=ttyS0 command_line=''
+	describe_architecture "$(arch_of "$(setting kernel "$1")")"
 
-	command_line="console=ttyS0 loglevel=5 panic=-1 oops=panic panic_on_warn=1"
-	# A busy host upsets the kernel's checks of one clock against another.
-	command_line="$command_line no_timer_check tsc=reliable"
-	# Self-tests and devices that take long to emulate, and that no test uses.
-	command_line="$command_line cryptomgr.notests i8042.nokbd i8042.noaux"
+	options="-nodefaults -nic none -display none -no-reboot -accel $accel
+		-smp $(setting smp "$1" 1) -m $(setting memory "$1" 512)
+		-serial chardev:console $options"
+	[ -z "$icount" ] || options="$options -icount shift=$icount,sleep=off"
+
+	command_line="console=$console loglevel=5 cryptomgr.notests $command_line"
+	command_line="$command_line panic=-1 oops=panic panic_on_warn=1"
 	for word in $1; do
 		case $word in
 		append=*) command_line="$command_line ${word#append=}" ;;

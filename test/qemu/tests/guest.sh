@@ -19,6 +19,12 @@ test_files_and_modules_are_there() {
 	assert_eq machine "$kernel $pmu" "$(uname -r | cut -d . -f 1,2) none"
 }
 
+test_file_systems_are_mounted() {
+	assert_grep '/sys/fs/cgroup cgroup2' /proc/mounts
+	assert_grep '/dev/pts devpts' /proc/mounts
+	assert_eq /dev/stdin "$(echo through | cat /dev/stdin)" through
+}
+
 test_user_has_no_privilege() {
 	assert_eq uid "$(as_user id -u)" 1000
 	assert_fails 'not permitted' as_user insmod /misbehave.ko
