@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Where the kernel's text lies: _stext and _etext are not exported. */
+#include <linux/ctype.h>
 #include <linux/moduleparam.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
@@ -52,7 +53,7 @@ static unsigned long __init find_start(struct np_symbol *symbol,
 static unsigned long __init find_end(struct np_symbol *symbol,
 				     unsigned long inside)
 {
-	unsigned long data = (unsigned long)hex_asc;
+	unsigned long data = (unsigned long)_ctype;
 
 	while (inside != data && in_image(symbol, inside)) {
 		if (!strcmp(symbol->name, "_etext") ||
