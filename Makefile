@@ -4,24 +4,65 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PMU ?= none
 
+VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
+RELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
+		$(KDIR)/include/generated/utsrelease.h)
+INSTALLED_MODULE = $(DESTDIR)/lib/modules/$(RELEASE)/updates/nmiprof.ko
+MODPROBE_CONF = $(DESTDIR)/lib/modprobe.d/nmiprof.conf
+DKMS_DIR = $(DESTDIR)/usr/src/nmiprof-$(VERSION)
+
+# A package is built under DESTDIR, and runs depmod where it is installed.
+depmod = $(if $(DESTDIR),,PATH="$$PATH:/sbin" depmod -a $(RELEASE))
+
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all module tools install-tools test test-all lint demo shell bench \
-	clean help
+.PHONY: all headers module tools static install install-module install-tools \
+	install-dkms uninstall uninstall-module uninstall-tools uninstall-dkms \
+	install-aliases test test-all lint demo shell bench clean help
 
 all: module tools
 
-module:
-	@test -e $(KDIR)/Makefile || { \
+headers:
+	@test -e "$(KDIR)/Makefile" || { \
 		echo "No kernel headers in $(KDIR): install them" \
 		     "(linux-headers-$$(uname -r)), or give KDIR=." >&2; exit 1; }
-	$(MAKE) -C $(KDIR) M=$(CURDIR) modules
+
+module: headers
+	$(MAKE) -C "$(KDIR)" M="$(CURDIR)" modules
 
 tools:
 	$(MAKE) -C tools
 
+static:
+	$(MAKE) -C tools static
+
+install: install-module install-tools
+uninstall: uninstall-module uninstall-tools
+
+install-aliases:
+	install -D -m 644 module/modprobe.conf "$(MODPROBE_CONF)"
+
+install-module: module install-aliases
+	install -D -m 644 nmiprof.ko "$(INSTALLED_MODULE)"
+	$(depmod)
+
+uninstall-module: headers
+	$(RM) "$(INSTALLED_MODULE)" "$(MODPROBE_CONF)"
+	$(depmod)
+
 install-tools:
 	$(MAKE) -C tools install
+
+uninstall-tools:
+	$(MAKE) -C tools uninstall
+
+install-dkms: install-aliases
+	find Kbuild dkms.conf module -type f ! -name '.*' ! -name '*.o' \
+		! -name features.h -exec install -D -m 644 {} "$(DKMS_DIR)/{}" \;
+	chmod 755 "$(DKMS_DIR)/module/probes/run"
+
+uninstall-dkms:
+	$(RM) -r "$(DKMS_DIR)" "$(MODPROBE_CONF)"
 
 test:
 	@test/install-packages build guest test
@@ -55,7 +96,10 @@ clean:
 help:
 	@echo 'make [KDIR=DIR]     the module and the tools'
 	@echo 'make tools          the tools alone; needs no kernel headers'
-	@echo 'make install-tools  takes DESTDIR and PREFIX'
+	@echo 'make static         readprof and opctl, static, in build/static/bin'
+	@echo 'make install        takes DESTDIR and PREFIX, as does uninstall'
+	@echo 'make install-tools  the tools alone; also install-module'
+	@echo 'make install-dkms   the sources of the module, in /usr/src'
 	@echo 'make demo [PMU=P]   profile a kernel in a QEMU guest'
 	@echo 'make shell [PMU=P]  a prompt in that guest'
 	@echo 'make test           the everyday tests; TESTS= chooses some'

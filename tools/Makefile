@@ -25,14 +25,34 @@ objects = $(patsubst %.c,$(O)/obj/%.o,$(1))
 TARGETS :=
 INSTALLS :=
 
-.PHONY: all install print-cflags
+.PHONY: all static install install-man uninstall print-cflags
 .DELETE_ON_ERROR:
 all:
 
 include $(sort $(wildcard */rules.mk))
 
 all: $(TARGETS)
-install: $(INSTALLS)
+install: $(INSTALLS) install-man
+
+# What libdw and ncurses need is found by itself only in a dynamic link.
+static:
+	$(MAKE) O=$(O)/static LDFLAGS="$(LDFLAGS) -static -s" \
+		LDLIBS="$$(pkg-config --static --libs libdw ncursesw)" \
+		$(O)/static/bin/readprof $(O)/static/bin/opctl
+
+install-man:
+	for page in $(wildcard ../Documentation/man/*.[1-8]); do \
+		install -D -m 644 -t "$(DESTDIR)$(MANDIR)/man$${page##*.}" $$page || exit; \
+	done
+
+# A trial installation lists the files, so that no second list can go stale.
+uninstall:
+	$(RM) -r $(O)/trial
+	$(MAKE) -s install DESTDIR=$(O)/trial
+	find $(O)/trial ! -type d -printf '$(DESTDIR)/%P\0' | xargs -0 $(RM)
+	find $(O)/trial -depth -type d \( -name nmiprof -o -name perfctr \) \
+		-printf '$(DESTDIR)/%P\0' | xargs -0r $(RM) -d
+	$(RM) -r $(O)/trial
 
 # For the linters and for tests that link against the objects.
 print-cflags:
