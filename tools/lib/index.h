@@ -55,9 +55,11 @@ index_probe(const struct index *index, uint32_t hash, uint32_t position)
 	return NULL;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): @slot is declared here */
 #define index_for_each(index, hash, slot)                                    \
 	for (const struct index_slot *slot = index_probe(index, hash, hash); \
 	     slot; slot = index_probe(index, hash, slot - (index)->slots + 1))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void index_add(struct index *index, uint32_t hash, uint32_t id);
 

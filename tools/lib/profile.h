@@ -9,7 +9,8 @@
  * Things refer to each other by their position in the profile's arrays.  The
  * functions that add a thing return the position of an equal one if there is
  * one, and copy the strings they are given.  Arrays move as they grow; strings
- * do not, are never NULL, and are equal only if their pointers are.
+ * do not, and are never NULL.  Two paths, or two comms, or two function names,
+ * are equal only if their pointers are.
  */
 #ifndef NMIPROF_LIB_PROFILE_H
 #define NMIPROF_LIB_PROFILE_H
@@ -23,6 +24,7 @@
 #define PROFILE_NONE UINT32_MAX
 #define PROFILE_MAX_EVENTS 64
 #define PROFILE_MAX_DEPTH 1024
+#define PROFILE_MAX_INFO 256
 
 struct event {
 	const char *name; /* what was really sampled: "cpu-clock" for a timer */
@@ -32,7 +34,7 @@ struct event {
 	uint64_t samples; /* kept by profile_add_sample() */
 };
 
-/* The kind says what the offset of a location counts from. */
+/* Says what a location's offset counts from.  Recordings hold these numbers. */
 enum mapping_kind {
 	MAPPING_FILE, /* the start of the ELF file */
 	MAPPING_KERNEL, /* _stext */
@@ -117,6 +119,9 @@ enum tally {
 #define INFO_CPU_MHZ "cpu_mhz"
 #define INFO_CPUS "cpus" /* how many were online */
 
+/* The value of a key on which summed recordings differ. */
+#define INFO_VARIOUS "(various)"
+
 struct info {
 	const char *key;
 	const char *value;
@@ -149,7 +154,7 @@ struct profile {
 /* Leaves the profile empty. */
 void profile_free(struct profile *profile);
 
-/* A later value replaces an earlier one. */
+/* A later value replaces an earlier one.  Keys past the limit are dropped. */
 void profile_set_info(struct profile *profile, const char *key,
 		      const char *value);
 
@@ -167,9 +172,17 @@ uint32_t profile_add_context(struct profile *profile,
 uint32_t profile_add_function(struct profile *profile,
 			      const struct function *function);
 
+/* PROFILE_NONE if it has not been added. */
+uint32_t profile_find_function(const struct profile *profile, uint32_t mapping,
+			       uint64_t start, const char *system_name);
+
 /* A new location has no name; set its ->function, or see lib/symbolizer.h. */
 uint32_t profile_add_location(struct profile *profile, uint32_t mapping,
 			      uint64_t offset);
+
+/* One address may have had two names, as when JIT code was replaced. */
+uint32_t profile_add_named_location(struct profile *profile,
+				    const struct location *new);
 
 /*
  * @frames are locations, the sampled one first and then its callers.  A caller
@@ -179,6 +192,9 @@ uint32_t profile_add_location(struct profile *profile, uint32_t mapping,
 void profile_add_sample(struct profile *profile, uint32_t event,
 			uint32_t context, const uint32_t *frames,
 			unsigned int depth, uint64_t count);
+
+/* Saves memory.  What is added later is not summed with what is there. */
+void profile_seal(struct profile *profile);
 
 /* Drops all samples and contexts.  The events' totals stay. */
 void profile_forget_samples(struct profile *profile);

@@ -49,6 +49,8 @@ struct recording_filter {
 	/* If set, sees each context before anything is left out of it. */
 	bool (*wanted)(const struct context *context, void *arg);
 	void *arg;
+	/* The recorder is known to be at work, so that is worth no warning. */
+	bool growing;
 };
 
 /*

@@ -6,10 +6,22 @@ LIBNMIPROF := $(O)/lib/libnmiprof.a
 
 TARGETS += $(LIBNMIPROF)
 
-$(LIBNMIPROF): $(call objects,$(wildcard lib/*.c))
+$(LIBNMIPROF): $(call objects,$(wildcard lib/*.c)) $(O)/obj/lib/pprof.pb-c.o
 	@mkdir -p $(@D)
 	$(RM) $@
 	$(AR) rcs $@ $^
 
 # All that any member may need.
 LIBNMIPROF_LIBS := -ldw -lelf -liberty -lprotobuf-c -lz -lm
+
+PROTOC_C ?= protoc-c
+
+$(O)/gen/%.pb-c.c $(O)/gen/%.pb-c.h: lib/%.proto
+	@mkdir -p $(@D)
+	$(PROTOC_C) --proto_path=lib --c_out=$(@D) $<
+
+$(O)/obj/lib/pprof.pb-c.o: $(O)/gen/pprof.pb-c.c
+	@mkdir -p $(@D)
+	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
+
+$(call objects,lib/members.c $(wildcard lib/recording_*.c)): $(O)/gen/pprof.pb-c.h

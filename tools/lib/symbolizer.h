@@ -17,6 +17,9 @@ struct symbolizer_options {
 	 */
 	bool live;
 
+	/* Look for nothing but the kernel's own names. */
+	bool kernel_only;
+
 	/*
 	 * Optional.  A new descriptor for the very file behind a MAPPING_FILE,
 	 * or -1 to have it looked for by path and checked.  Called from

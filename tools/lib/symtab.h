@@ -13,11 +13,14 @@ struct symbol {
 	uint64_t start; /* an offset, as in struct location */
 	uint32_t size;
 	uint32_t name; /* see symbol_name() */
-	uint32_t rank; /* of two at one offset, the higher stays */
+	uint32_t rank; /* of two that overlap, the higher stays */
 };
 
+/* A symbol of a lower rank has no size of its own, and ends at the next. */
+#define SYMBOL_RANK_SIZED 256
+
 struct symtab {
-	struct symbol *symbols; /* by offset, one for each */
+	struct symbol *symbols; /* by offset; none overlap */
 	size_t nr_symbols;
 	char *names;
 	size_t names_size, names_room;
@@ -29,8 +32,11 @@ void symtab_read_image(struct symtab *table, const struct image *image);
 /* The kernel's own functions, as offsets from _stext. */
 void symtab_read_kmap(struct symtab *table, const struct kmap *map);
 
-/* Adds the whole lines of a perf-PID.map, from where @file stands. */
-void symtab_read_jit(struct symtab *table, FILE *file);
+/*
+ * Adds the lines of a perf-PID.map, from where @file stands.  Unless the file
+ * is @complete, a last line with no newline is left for the next call.
+ */
+void symtab_read_jit(struct symtab *table, FILE *file, bool complete);
 
 void symtab_free(struct symtab *table);
 
