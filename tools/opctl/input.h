@@ -31,24 +31,26 @@ enum {
 	OPTION_CPU,
 };
 
+#define OPTION_LIST(...) __VA_ARGS__
+
 /* clang-format off */
 #define NAMING_LETTERS "m:"
-#define NAMING_OPTIONS						\
+#define NAMING_OPTIONS OPTION_LIST(				\
 	{ "map", required_argument, NULL, 'm' },		\
 	{ "vmlinux", required_argument, NULL, OPTION_VMLINUX },	\
-	{ "sysroot", required_argument, NULL, OPTION_SYSROOT }
+	{ "sysroot", required_argument, NULL, OPTION_SYSROOT })
 #define NAMING_HELP							\
 	"  -m, --map FILE       name kernel addresses from this System.map\n" \
 	"      --vmlinux FILE   name kernel addresses from this vmlinux\n" \
 	"      --sysroot DIR    look for programs and modules under DIR\n"
 
 #define SELECT_LETTERS "e:"
-#define SELECT_OPTIONS						\
+#define SELECT_OPTIONS OPTION_LIST(				\
 	{ "event", required_argument, NULL, 'e' },		\
 	{ "comm", required_argument, NULL, OPTION_COMM },	\
 	{ "pid", required_argument, NULL, OPTION_PID },		\
 	{ "tid", required_argument, NULL, OPTION_TID },		\
-	{ "cpu", required_argument, NULL, OPTION_CPU }
+	{ "cpu", required_argument, NULL, OPTION_CPU })
 #define SELECT_HELP							\
 	"  -e, --event NAME     this event, of several recorded\n"	\
 	"      --comm NAME,...  only tasks of these names\n"		\
@@ -57,9 +59,9 @@ enum {
 	"      --cpu N,...      only these CPUs\n"
 
 #define INPUT_LETTERS "i:" SELECT_LETTERS NAMING_LETTERS
-#define INPUT_OPTIONS						\
+#define INPUT_OPTIONS OPTION_LIST(				\
 	{ "input", required_argument, NULL, 'i' },		\
-	SELECT_OPTIONS, NAMING_OPTIONS
+	SELECT_OPTIONS, NAMING_OPTIONS)
 #define INPUT_HELP							\
 	"  -i, --input FILE     read FILE or -, not nmiprof.pb.gz\n"	\
 	SELECT_HELP NAMING_HELP
@@ -76,6 +78,12 @@ struct input {
 
 /* False if @option is none of the above. */
 bool input_option(struct input *input, int option, const char *argument);
+
+/* Were some tasks or CPUs picked out? */
+bool input_is_filtered(const struct input *input);
+
+/* Names what it can of a loaded profile, if any of the @paths is set. */
+void input_name(const struct image_paths *paths, struct profile *profile);
 
 /* Adds the recording to @profile, and names it from the paths.  May die. */
 void input_load(const struct input *input, struct profile *profile);

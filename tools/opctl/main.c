@@ -16,6 +16,8 @@ struct command {
 };
 
 static const struct command subcommands[] = {
+	{ "report", cmd_report, "show where the time went" },
+	{ "merge", cmd_merge, "sum recordings, or repair a torn one" },
 	{},
 };
 
@@ -75,7 +77,7 @@ static int run(int argc, char **argv)
 {
 	const struct command *old =
 		find(old_names, program_invocation_short_name);
-	char *help[] = { NULL, "--help", NULL };
+	char *help[3] = { NULL, "--help", NULL };
 
 	if (old) {
 		argv[0] = program_invocation_short_name;

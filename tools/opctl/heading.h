@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What a reader must know about a recording before trusting its shares. */
+#ifndef NMIPROF_OPCTL_HEADING_H
+#define NMIPROF_OPCTL_HEADING_H
+
+#include "lib/profile.h"
+
+/* What was recorded, where, from which source, and with what losses. */
+void heading_print(const struct profile *profile);
+
+/* The rate that was achieved means nothing if samples were @filtered out. */
+void heading_print_event(const struct profile *profile, uint32_t id,
+			 bool filtered);
+
+/* The losses as warnings, for output that has no heading. */
+void heading_warn_losses(const struct profile *profile);
+
+/* Warns if @samples are too few to trust, and if there are none says why. */
+void heading_warn_few(const struct profile *profile, uint32_t id,
+		      uint64_t samples);
+
+#endif
