@@ -61,7 +61,9 @@ describe_architecture() {
 		;;
 	ppc64el)
 		emulator=qemu-system-ppc64 console=hvc0 port=hvc1
-		options="-machine pseries,x-vof=on -cpu power9 -serial chardev:port"
+		# The variable makes QEMU format the NVRAM; a blank one draws a warning.
+		options="-machine pseries,x-vof=on -cpu power9 -serial chardev:port
+			-prom-env unused=1"
 		;;
 	riscv64)
 		emulator=qemu-system-riscv64 port=hvc0
