@@ -84,9 +84,8 @@ bool elf_file_from_memory(struct elf_file *file, const void *bytes, size_t size,
 
 bool elf_file_own_vdso(struct elf_file *file)
 {
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	const void *start = (const void *)getauxval(AT_SYSINFO_EHDR);
 	ElfW(Ehdr) header;
+	const void *start = (const void *)getauxval(AT_SYSINFO_EHDR);
 
 	if (!start)
 		return false;
