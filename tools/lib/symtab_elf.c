@@ -46,8 +46,7 @@ static bool is_function(const GElf_Sym *symbol, const char *name)
 	int type = GELF_ST_TYPE(symbol->st_info);
 
 	if (type == STT_NOTYPE)
-		return name[0] != '$' && name[0] != '.' &&
-		       strcmp(name, "_etext") != 0;
+		return name[0] != '$' && name[0] != '.';
 	return type == STT_FUNC || type == STT_GNU_IFUNC;
 }
 

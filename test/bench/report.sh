@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# The size of a recording, and the time and memory of a report, beside perf's.
+#
+# perf samples a mixed load on the host, and those very samples go through our
+# symbolizer and writer.  A guest would flatter us: the emulator interrupts only
+# between blocks of instructions, so it yields far fewer distinct addresses.
+# timeout: 3600
+
+SAMPLES=${SAMPLES:-1000000}
+PERIOD=50000
+
+# take_samples [-g]
+take_samples() {
+	for program in perf zstd time; do
+		env "$program" --version >/dev/null 2>&1 || skip "$program is not installed"
+	done
+	perf record -q -e cpu-clock -o probe true || skip "perf may not sample here"
+
+	# Compiles, packs and sums until its children have had $1 seconds of CPU.
+	cat >load <<-'EOF'
+		while :; do
+			for file in "$SRC"/tools/lib/*.c; do
+				cc -O2 -g -D_GNU_SOURCE -I"$SRC/tools" -iquote "$SRC/module" \
+					-I"$BUILD/gen" -c -o object "$file"
+				tar -cf - -C "$SRC" tools module test/unit | gzip | sha256sum >sum
+				read -r _ _ _ _ _ _ _ _ _ _ _ _ _ _ _ user system _ </proc/$$/stat
+				[ $((user + system)) -lt $(($1 * 100)) ] || exit 0
+			done
+		done
+	EOF
+	perf record -q "$@" -N -m 1024 -e cpu-clock -c $PERIOD --sample-cpu -o perf.data \
+		sh load $((SAMPLES * PERIOD / 1000000000))
+	perf script --show-mmap-events --show-task-events --no-demangle --no-inline \
+		-F comm,pid,tid,cpu,time,ip,sym,symoff,dso |
+		awk -v period=$PERIOD -f "$SRC/test/bench/perf-samples.awk" >samples
+	make-recording <samples >nmiprof.pb.gz
+}
+
+# The medians of three runs of a command: seconds of CPU time, and peak KiB.
+measure() {
+	for _ in 1 2 3; do
+		env time -f '%U %S %M' -o usage "$@" >table 2>messages
+		awk '{ print $1 + $2, $3 }' usage
+	done >runs
+	for column in 1 2; do
+		cut -d ' ' -f $column runs | sort -n | sed -n 2p
+	done | paste -s -d ' '
+}
+
+# row WHAT OURS PERFS TARGET
+row() {
+	awk -v what="$1" -v ours="$2" -v theirs="$3" -v target="$4" 'BEGIN {
+		printf "%-28s opctl %8.2f  perf %8.2f  ratio %.3f (target %s)\n",
+			what, ours, theirs, ours / theirs, target
+	}'
+}
+
+# compare OPCTL-OPTION...
+compare() {
+	count=$(opctl report --tsv | awk '{ sum += $1 } END { print sum }')
+	assert_eq "samples that both files hold" "$count" "$(perf script -F tid -G | wc -l)"
+	ours=$(measure opctl report "$@")
+	theirs=$(measure perf report --stdio)
+	size=$(calc "$(wc -c <nmiprof.pb.gz) / $count")
+
+	echo "$count samples at $(opctl report --tsv --inclusive -s address 2>/dev/null | wc -l) addresses"
+	row "bytes a sample" "$size" "$(calc "$(wc -c <perf.data) / $count")" 0.10
+	row "the same, perf's in zstd -1" "$size" "$(calc "$(zstd -1 <perf.data | wc -c) / $count")" 1
+	row "report, seconds of CPU" "${ours% *}" "${theirs% *}" 0.10
+	row "report, peak MiB" "$(calc "${ours#* } / 1024")" "$(calc "${theirs#* } / 1024")" 0.25
+}
+
+test_flat() {
+	take_samples
+	compare
+}
+
+test_with_stacks() {
+	take_samples -g
+	compare --inclusive
+}
