@@ -20,7 +20,7 @@ link-test = $(CC) $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) -pthread \
 
 $(UNIT)/%: ../test/unit/%.c $(LIBNMIPROF)
 	@mkdir -p $(@D) $(O)/obj/test
-	$(link-test) -Wl,--as-needed -ldw -lelf -liberty -lpfm -lprotobuf-c -lz -lm
+	$(link-test) -Wl,--as-needed $(LIBNMIPROF_LIBS) -lpfm
 
 $(WORKLOADS)/%: ../test/qemu/workloads/%.c
 	@mkdir -p $(@D) $(O)/obj/test

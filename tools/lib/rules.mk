@@ -11,8 +11,9 @@ $(LIBNMIPROF): $(call objects,$(wildcard lib/*.c)) $(O)/obj/lib/pprof.pb-c.o
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-# All that any member may need.
-LIBNMIPROF_LIBS := -ldw -lelf -liberty -lprotobuf-c -lz -lm
+# All that any member may need.  libiberty is first, or a static libdw would
+# take its obstacks for those of the C library.
+LIBNMIPROF_LIBS := -liberty -ldw -lelf -lprotobuf-c -lz -lm
 
 PROTOC_C ?= protoc-c
 

@@ -13,7 +13,7 @@ INSTALLS += install-opctl
 
 $(OPCTL): $(call objects,$(OPCTL_SOURCES)) $(LIBNMIPROF)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OPCTL_LIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OPCTL_LIBS) $(LDLIBS)
 
 $(addprefix $(O)/bin/,$(OLD_NAMES)): | $(OPCTL)
 	ln -sf opctl $@
