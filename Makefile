@@ -69,7 +69,7 @@ test:
 	@test/run $(TESTS)
 
 test-all:
-	@test/install-packages build guest test matrix
+	@test/install-packages build guest test browser matrix
 	@test/run -a $(TESTS)
 
 lint:
