@@ -121,7 +121,10 @@ static void count_frame(struct summing *summing, uint32_t id,
 {
 	const struct sample *sample = &summing->profile->samples[id];
 	const uint32_t *frames = profile_frames(summing->profile, sample);
-	uint32_t position = find_row(summing, frames[frame], sample->context);
+	const uint32_t *stand_ins = summing->query->stand_ins;
+	uint32_t location = stand_ins ? stand_ins[frames[frame]] :
+					frames[frame];
+	uint32_t position = find_row(summing, location, sample->context);
 	struct row *row = &summing->table->rows[position];
 
 	if (position >= summing->nr_last_samples)

@@ -33,6 +33,8 @@ struct query {
 	/* Sets from select_symbol(), or the like: a flag for each location. */
 	const bool *focus; /* if set, only samples with a frame in it */
 	const bool *subject; /* for VIEW_CALLERS and VIEW_CALLEES */
+	/* If set, each location counts as the one that this gives for it. */
+	const uint32_t *stand_ins;
 };
 
 /* @location and @context are those of one of the row's samples. */

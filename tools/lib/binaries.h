@@ -26,6 +26,9 @@ struct binaries {
 };
 
 struct binary *binaries_get(struct binaries *binaries, uint32_t mapping);
+
+/* Gives back its descriptors and memory, until it is next asked for. */
+void binaries_close(struct binaries *binaries, uint32_t mapping);
 void binaries_free(struct binaries *binaries);
 
 /* For lines_at().  NULL if there is no image, or it has no DWARF. */

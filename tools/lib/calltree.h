@@ -24,6 +24,7 @@ struct call_node {
 	uint32_t depth;
 	uint64_t self[2];
 	uint64_t total[2];
+	uint32_t last_added; /* private */
 };
 
 enum calltree_shape {
@@ -41,6 +42,9 @@ struct calltree {
 
 	struct call_node *nodes;
 	uint32_t nr_nodes;
+
+	/* private: */
+	uint32_t nr_added;
 	struct strtab names;
 	struct index index;
 };

@@ -85,3 +85,22 @@ void fputs_escaped(const char *text, FILE *out)
 {
 	fputs(escape(text), out);
 }
+
+void fputs_source(const char *line, FILE *out)
+{
+	for (int column = 0; *line;) {
+		size_t length = wide_length(line);
+
+		if (is_plain(*line) || *line == '\\')
+			length = 1;
+		if (length) {
+			fwrite(line, 1, length, out);
+			column++;
+		} else if (*line == '\t') {
+			column += fprintf(out, "%*s", 8 - column % 8, "");
+		} else {
+			column += fprintf(out, "\\x%02x", (unsigned char)*line);
+		}
+		line += length ?: 1;
+	}
+}

@@ -21,6 +21,12 @@ const char *escape(const char *text);
 /* A copy for the caller to free, with the ASCII bytes in @also as \xNN too. */
 char *escape_dup(const char *text, const char *also);
 
+/*
+ * For a line of source code, which must still read as code: tabs become spaces
+ * and backslashes stay single.
+ */
+void fputs_source(const char *line, FILE *out);
+
 void fputs_escaped(const char *text, FILE *out);
 
 #endif

@@ -82,3 +82,10 @@ char *read_file(const char *path, size_t *size, char **error)
 	data[*size] = '\0';
 	return data;
 }
+
+char *skip_byte_order_mark(char *text)
+{
+	static const char mark[] = "\xef\xbb\xbf";
+
+	return strncmp(text, mark, strlen(mark)) ? text : text + strlen(mark);
+}

@@ -13,4 +13,7 @@
  */
 char *read_file(const char *path, size_t *size, char **error);
 
+/* Some editors start a text file with one. */
+char *skip_byte_order_mark(char *text);
+
 #endif

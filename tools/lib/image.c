@@ -160,3 +160,14 @@ const struct image_extent *image_extent_at(const struct image *image,
 			return &image->extents[i];
 	return NULL;
 }
+
+const char *extent_section_name(const struct image *image,
+				const struct image_extent *extent)
+{
+	Elf *elf = image->code.elf;
+	GElf_Shdr header;
+
+	if (!gelf_getshdr(elf_getscn(elf, extent->section), &header))
+		return "";
+	return section_name(elf, &header);
+}

@@ -55,6 +55,10 @@ void image_close(struct image *image);
 const struct image_extent *image_extent_at(const struct image *image,
 					   uint64_t offset);
 
+/* The name of the section that an extent of a module is. */
+const char *extent_section_name(const struct image *image,
+				const struct image_extent *extent);
+
 /* The address that objdump and DWARF use for @offset. */
 static inline uint64_t extent_address(const struct image_extent *extent,
 				      uint64_t offset)

@@ -6,7 +6,6 @@
 #include "lib/kmap.h"
 #include "lib/util.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define SMALLEST_PAGE 4096
 
 /*
@@ -184,14 +183,13 @@ static const char *why_unusable(const struct kmap *map, bool has_stext)
 struct kmap *kmap_parse(char *text, size_t size, const char *name, char **error)
 {
 	struct kmap *map = xcalloc(1, sizeof(*map));
-	size_t mark = strlen(BYTE_ORDER_MARK), bad_line;
 	bool has_stext = false;
 	const char *problem;
+	size_t bad_line;
 
 	map->text = text;
-	if (strncmp(text, BYTE_ORDER_MARK, mark) != 0)
-		mark = 0;
-	bad_line = parse_lines(map, text + mark, text + size, &has_stext);
+	bad_line = parse_lines(map, skip_byte_order_mark(text), text + size,
+			       &has_stext);
 	if (bad_line) {
 		kmap_free(map);
 		return fail(

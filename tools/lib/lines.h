@@ -15,6 +15,13 @@ struct source_place {
 	unsigned int first_line; /* of the function; 0 if not in @file */
 };
 
+static inline bool same_place(const struct source_place *a,
+			      const struct source_place *b)
+{
+	return a->line == b->line && a->file == b->file &&
+	       a->function == b->function;
+}
+
 struct lines;
 
 /* NULL if the image has no DWARF.  @image must outlast the result. */

@@ -211,6 +211,11 @@ static inline const uint32_t *profile_frames(const struct profile *profile,
 	return &profile->frames[sample->stack];
 }
 
+static inline bool profile_has_stacks(const struct profile *profile)
+{
+	return profile->nr_frames > profile->nr_samples;
+}
+
 static inline const struct mapping *
 location_mapping(const struct profile *profile, uint32_t location)
 {

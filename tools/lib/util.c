@@ -91,6 +91,18 @@ uint64_t parse_option_number(const char *option, const char *text, uint64_t min,
 	return value;
 }
 
+double parse_option_real(const char *option, const char *text, double min,
+			 double max)
+{
+	char *end;
+	double value = strtod(text, &end);
+
+	if (end == text || *end || !(value >= min && value <= max))
+		die("%s takes a number from %g to %g, not '%s'", option, min,
+		    max, escape(text));
+	return value;
+}
+
 void *fail(char **error, const char *format, ...)
 {
 	va_list args;

@@ -13,6 +13,8 @@
 #define __printf(string, first) __attribute__((format(printf, string, first)))
 #endif
 
+#define __maybe_unused __attribute__((unused))
+
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
 
 /* -1, 0 or 1, for qsort() callbacks; a subtraction could overflow. */
@@ -54,6 +56,10 @@ bool parse_u64(const char *text, int base, uint64_t *value);
 /* The decimal argument of @option, or an error that gives the range. */
 uint64_t parse_option_number(const char *option, const char *text, uint64_t min,
 			     uint64_t max);
+
+/* The same for a number that may have a fraction. */
+double parse_option_real(const char *option, const char *text, double min,
+			 double max);
 
 /* Stores a message, for the caller to free, in *@error.  Returns NULL. */
 __printf(2, 3) void *fail(char **error, const char *format, ...);
