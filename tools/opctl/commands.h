@@ -16,6 +16,10 @@
 __printf(1, 2) void usage_error(const char *format, ...)
 	__attribute__((noreturn));
 
+int cmd_annotate(int argc, char **argv);
+int cmd_diff(int argc, char **argv);
+int cmd_export(int argc, char **argv);
+int cmd_flame(int argc, char **argv);
 int cmd_merge(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 

@@ -7,6 +7,7 @@
 #include "lib/symbolizer.h"
 #include "lib/util.h"
 #include "opctl/input.h"
+#include "opctl/terminal.h"
 
 #define SUGGESTIONS 8
 
@@ -140,9 +141,11 @@ void input_name(const struct image_paths *paths, struct profile *profile)
 
 	if (options.kernel_only && !paths->vmlinux && !paths->system_map)
 		return;
+	progress_begin("Reading symbols");
 	symbolizer = symbolizer_new(profile, &options);
 	symbolizer_run(symbolizer);
 	symbolizer_free(symbolizer);
+	progress_end();
 }
 
 void input_load(const struct input *input, struct profile *profile)
@@ -153,9 +156,11 @@ void input_load(const struct input *input, struct profile *profile)
 
 	if (input_is_filtered(input))
 		filter.wanted = is_selected;
+	progress_begin("Reading the recording");
 	recording_load(profile,
 		       input->path ? input->path : RECORDING_DEFAULT_PATH,
 		       &filter);
+	progress_end();
 	if (!selection.matched && selection.passed_over.nr_strings) {
 		warnx("no sample matches the filter; among those recorded are:");
 		die_listing(&selection.passed_over);

@@ -17,6 +17,10 @@ struct command {
 
 static const struct command subcommands[] = {
 	{ "report", cmd_report, "show where the time went" },
+	{ "annotate", cmd_annotate, "show a function by line and instruction" },
+	{ "flame", cmd_flame, "draw the stacks as a flame graph" },
+	{ "diff", cmd_diff, "show what changed between two recordings" },
+	{ "export", cmd_export, "write folded stacks or gmon.out" },
 	{ "merge", cmd_merge, "sum recordings, or repair a torn one" },
 	{},
 };

@@ -5,6 +5,7 @@
 #include "opctl/commands.h"
 #include "opctl/input.h"
 #include "opctl/output.h"
+#include "opctl/terminal.h"
 
 static const char help[] =
 	"Usage: opctl merge [OPTION]... RECORDING...\n"
@@ -43,8 +44,10 @@ int cmd_merge(int argc, char **argv)
 		usage_error("name the recordings to sum");
 
 	/* All is read first, so the output may be one of the inputs. */
+	progress_begin("Reading the recordings");
 	while (optind < argc)
 		recording_load(&profile, argv[optind++], NULL);
+	progress_end();
 	input_name(&input.paths, &profile);
 	output_recording(output, &profile);
 	profile_free(&profile);

@@ -21,6 +21,14 @@ void output_redirect(const char *path)
 		die_errno("cannot write %s", escape(path));
 }
 
+void output_redirect_document(const char *path, const char *what)
+{
+	output_redirect(path);
+	if (isatty(fileno(stdout)))
+		die("will not write %s to a terminal; name a file with -o",
+		    what);
+}
+
 /* So that a crash cannot lose the file's name while its data is synced. */
 static void sync_directory_of(const char *path)
 {

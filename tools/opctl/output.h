@@ -8,6 +8,9 @@
 /* Makes @path standard output.  Call it once the input has been read. */
 void output_redirect(const char *path);
 
+/* The same, but refuses to write @what, such as "an image", to a terminal. */
+void output_redirect_document(const char *path, const char *what);
+
 /*
  * A descriptor to write a recording to.  An earlier regular file is kept as
  * PATH.old, and the new one is private, as it may hold kernel addresses.

@@ -8,10 +8,12 @@
 
 #include "lib/aggregate.h"
 #include "lib/escape.h"
+#include "lib/line_names.h"
 #include "opctl/commands.h"
 #include "opctl/heading.h"
 #include "opctl/input.h"
 #include "opctl/output.h"
+#include "opctl/terminal.h"
 
 #define TERMINAL_ROWS 40
 #define WIDEST_COLUMN 32
@@ -25,12 +27,13 @@ enum column {
 	COLUMN_EXE,
 	COLUMN_IMAGE,
 	COLUMN_OFFSET,
+	COLUMN_LINE,
 	COLUMN_SYMBOL,
 	NR_COLUMNS
 };
 
 static const char *const column_titles[NR_COLUMNS] = {
-	"CPU", "PID", "TID", "COMM", "EXE", "IMAGE", "OFFSET", "SYMBOL",
+	"CPU", "PID", "TID", "COMM", "EXE", "IMAGE", "OFFSET", "LINE", "SYMBOL",
 };
 
 #define SHOW(name) (1U << COLUMN_##name)
@@ -44,6 +47,7 @@ static const struct sort_key {
 	{ "symbol", BY_SYMBOL, SHOW(IMAGE) | SHOW(SYMBOL), 0 },
 	{ "image", BY_IMAGE, SHOW(IMAGE), 0 },
 	{ "address", BY_ADDRESS, SHOW(IMAGE) | SHOW(OFFSET) | SHOW(SYMBOL), 0 },
+	{ "line", BY_ADDRESS, SHOW(IMAGE) | SHOW(LINE) | SHOW(SYMBOL), 0 },
 	{ "comm", BY_COMM, SHOW(COMM), OMIT_COMM },
 	{ "exe", BY_EXE, SHOW(EXE), OMIT_EXE },
 	{ "pid", BY_PID, SHOW(PID) | SHOW(COMM),
@@ -56,6 +60,7 @@ struct report {
 	struct input input;
 	struct profile *profile;
 	struct query query;
+	struct line_names lines;
 	const char *output;
 	const char *focus;
 	const char *subject;
@@ -69,8 +74,8 @@ struct report {
 static const char help[] =
 	"Usage: opctl report [OPTION]...\n"
 	"Show where the samples of a recording fell.\n\n"
-	"  -s, --sort KEY,...   a row for each symbol (the default), image, address,\n"
-	"                       comm, exe, pid, tid or cpu\n"
+	"  -s, --sort KEY,...   a row for each symbol (the default), image, line,\n"
+	"                       address, comm, exe, pid, tid or cpu\n"
 	"      --inclusive      count a sample for all the functions on its stack\n"
 	"      --callers SYM    the functions that called SYM\n"
 	"      --callees SYM    the functions that SYM called\n"
@@ -189,6 +194,15 @@ static const char *number_cell(uint32_t number, char buffer[CELL_SIZE])
 	return buffer;
 }
 
+static const char *line_cell(const struct report *report, uint32_t location)
+{
+	const char *line = report->lines.names[location];
+
+	if (!line)
+		return "-";
+	return report->full_paths ? line : basename(line);
+}
+
 /* Not yet escaped. */
 static const char *cell(const struct report *report, const struct row *row,
 			enum column column, char buffer[CELL_SIZE])
@@ -214,6 +228,8 @@ static const char *cell(const struct report *report, const struct row *row,
 		snprintf(buffer, CELL_SIZE, "0x%" PRIx64,
 			 profile->locations[row->location].offset);
 		return buffer;
+	case COLUMN_LINE:
+		return line_cell(report, row->location);
 	default:
 		return location_name(profile, row->location, buffer);
 	}
@@ -240,8 +256,9 @@ static const char *figures(const struct report *report,
 			 share);
 		return text;
 	}
-	length = snprintf(text, sizeof(text), "%9" PRIu64 " %7.2f%% %7.2f",
-			  row->samples, share,
+	length = snprintf(text, sizeof(text), "%9" PRIu64 " %s%7.2f%%%s %7.2f",
+			  row->samples, colour(colour_of_share(share)), share,
+			  colour(COLOUR_PLAIN),
 			  share_margin(row->samples, table->samples));
 	if (report->query.view == VIEW_INCLUSIVE)
 		snprintf(text + length, sizeof(text) - length, " %7.2f%%",
@@ -363,9 +380,13 @@ static void report_event(struct report *report, uint32_t event)
 	table_free(&table);
 }
 
-static bool has_stacks(const struct profile *profile)
+static void find_lines(struct report *report)
 {
-	return profile->nr_frames > profile->nr_samples;
+	progress_begin("Reading line numbers");
+	line_names_find(&report->lines, report->profile, &report->input.paths);
+	progress_end();
+	if (!(report->columns & SHOW(OFFSET)))
+		report->query.stand_ins = report->lines.stand_ins;
 }
 
 static void load(struct report *report)
@@ -376,11 +397,14 @@ static void load(struct report *report)
 	if (!wants_stacks)
 		report->input.omit |= OMIT_CALLERS;
 	input_load(&report->input, report->profile);
-	if (wants_stacks && profile->nr_samples && !has_stacks(profile)) {
+	if (wants_stacks && profile->nr_samples &&
+	    !profile_has_stacks(profile)) {
 		if (report->subject)
 			die("the recording has no call stacks; record with -g");
 		warnx("the recording has no call stacks; record with -g to count what functions call");
 	}
+	if (report->columns & SHOW(LINE))
+		find_lines(report);
 	if (report->focus)
 		report->query.focus = input_symbol(profile, report->focus);
 	if (report->subject)
@@ -421,6 +445,7 @@ int cmd_report(int argc, char **argv)
 	}
 	free((void *)report.query.focus);
 	free((void *)report.query.subject);
+	line_names_free(&report.lines);
 	profile_free(profile);
 	return EXIT_SUCCESS;
 }

@@ -3,6 +3,8 @@
 OPCTL := $(O)/bin/opctl
 OPCTL_SOURCES := $(wildcard opctl/*.c opctl/*/*.c)
 
+COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
+
 OPCTL_LIBS := $(LIBNMIPROF_LIBS)
 
 # Links to opctl, which acts by the name that it is called by.
@@ -15,12 +17,17 @@ $(OPCTL): $(call objects,$(OPCTL_SOURCES)) $(LIBNMIPROF)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OPCTL_LIBS) $(LDLIBS)
 
+# The assembler includes these, unseen by the compiler's list of dependencies.
+$(call objects,opctl/flame/assets.c): opctl/flame/flame.css opctl/flame/flame.js
+
 $(addprefix $(O)/bin/,$(OLD_NAMES)): | $(OPCTL)
 	ln -sf opctl $@
 
 .PHONY: install-opctl
 install-opctl: $(OPCTL)
 	install -D -m 755 $(OPCTL) $(DESTDIR)$(BINDIR)/opctl
+	install -D -m 644 opctl/completion.bash $(DESTDIR)$(COMPLETIONDIR)/opctl
+	ln -sf opctl $(DESTDIR)$(COMPLETIONDIR)/readprof
 	for name in $(OLD_NAMES); do \
 		ln -sf opctl $(DESTDIR)$(BINDIR)/$$name || exit; \
 	done

@@ -15,6 +15,9 @@ enum colour {
 	COLOUR_CYAN,
 };
 
+/* @fd is a terminal, and TERM does not say that it is a dumb one. */
+bool is_capable_terminal(int fd);
+
 /* Standard output is a terminal that has colour, and NO_COLOR is not set. */
 bool colour_wanted(void);
 

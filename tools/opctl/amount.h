@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef NMIPROF_OPCTL_AMOUNT_H
+#define NMIPROF_OPCTL_AMOUNT_H
+
+#include "lib/profile.h"
+
+struct amount {
+	char text[32];
+};
+
+/*
+ * Samples times their period, for people: "1.25 s", "310 ms" or "4.20 M".  With
+ * @sign, a value above zero starts with '+'.
+ */
+struct amount amount_of(const struct event *event, double value, bool sign);
+
+#endif

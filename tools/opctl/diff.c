@@ -1,0 +1,289 @@
+// SPDX-License-Identifier: GPL-2.0
+/* opctl diff */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/param.h>
+
+#include "lib/escape.h"
+#include "opctl/amount.h"
+#include "opctl/commands.h"
+#include "opctl/flame/svg.h"
+#include "opctl/input.h"
+#include "opctl/output.h"
+#include "opctl/terminal.h"
+
+#define MAX_IMAGE_WIDTH 24
+
+static const char help[] =
+	"Usage: opctl diff [OPTION]... BEFORE AFTER\n"
+	"Show which functions grew or shrank between two recordings, in time or events.\n"
+	"'*' marks a change that is beyond sampling noise.\n"
+	"\n"
+	"      --inclusive      count each function with its callees\n"
+	"      --flame          draw a differential flame graph, as SVG\n"
+	"      --tsv            CHANGE BEFORE AFTER NOISE VERDICT IMAGE SYMBOL, for scripts\n"
+	"  -o, --output FILE    write to FILE\n" SELECT_HELP NAMING_HELP "\n"
+	"Examples:\n"
+	"  opctl record -o old.pb.gz ./old && opctl record -o new.pb.gz ./new\n"
+	"  opctl diff old.pb.gz new.pb.gz\n"
+	"  opctl diff --flame -o diff.svg old.pb.gz new.pb.gz\n";
+
+enum {
+	OPTION_FLAME = 256,
+	OPTION_INCLUSIVE,
+	OPTION_TSV,
+};
+
+static const struct option long_options[] = {
+	SELECT_OPTIONS,
+	NAMING_OPTIONS,
+	{ "flame", no_argument, NULL, OPTION_FLAME },
+	{ "help", no_argument, NULL, 'h' },
+	{ "inclusive", no_argument, NULL, OPTION_INCLUSIVE },
+	{ "output", required_argument, NULL, 'o' },
+	{ "tsv", no_argument, NULL, OPTION_TSV },
+	{},
+};
+
+struct options {
+	struct input input;
+	const char *output, *paths[2];
+	bool flame, inclusive, tsv;
+};
+
+struct comparison {
+	struct profile profiles[2];
+	const struct event *events[2];
+	struct diff_scale scale;
+	struct calltree tree;
+};
+
+struct diff_row {
+	const struct call_node *node;
+	struct change change;
+};
+
+static void parse_options(struct options *options, int argc, char **argv)
+{
+	int option;
+
+	while ((option = getopt_long(argc, argv,
+				     SELECT_LETTERS NAMING_LETTERS "ho:",
+				     long_options, NULL)) != -1) {
+		switch (option) {
+		case 'o':
+			options->output = optarg;
+			break;
+		case OPTION_FLAME:
+			options->flame = true;
+			break;
+		case OPTION_INCLUSIVE:
+			options->inclusive = true;
+			break;
+		case OPTION_TSV:
+			options->tsv = true;
+			break;
+		case 'h':
+			fputs(help, stdout);
+			exit(EXIT_SUCCESS);
+		default:
+			if (!input_option(&options->input, option, optarg))
+				usage_error(NULL);
+		}
+	}
+	if (argc - optind != 2)
+		usage_error("name two recordings");
+	if (options->flame && options->tsv)
+		usage_error("choose one of --flame and --tsv");
+	options->paths[BEFORE] = argv[optind];
+	options->paths[AFTER] = argv[optind + 1];
+}
+
+/* Unless -e says otherwise, the first event of BEFORE that AFTER has too. */
+static void choose_events(struct comparison *diff, const struct input *input)
+{
+	const struct profile *before = &diff->profiles[BEFORE];
+	const struct profile *after = &diff->profiles[AFTER];
+
+	diff->events[BEFORE] = &before->events[input_event(input, before)];
+	diff->events[AFTER] = &after->events[input_event(input, after)];
+	for (uint32_t i = 0; !input->event && i < before->nr_events; i++) {
+		for (uint32_t j = 0; j < after->nr_events; j++) {
+			if (strcmp(before->events[i].name,
+				   after->events[j].name) != 0)
+				continue;
+			diff->events[BEFORE] = &before->events[i];
+			diff->events[AFTER] = &after->events[j];
+			return;
+		}
+	}
+}
+
+static void load_both(struct comparison *diff, const struct options *options)
+{
+	struct input input = options->input;
+	char *error;
+
+	input.omit = OMIT_CONTEXT;
+	if (options->flame) {
+		diff->tree.shape = TREE_STACKS;
+	} else if (options->inclusive) {
+		diff->tree.shape = TREE_FLAT_INCLUSIVE;
+	} else {
+		diff->tree.shape = TREE_FLAT_SELF;
+		input.omit |= OMIT_CALLERS;
+	}
+	diff->tree.merge_clones = true;
+
+	for (int side = BEFORE; side <= AFTER; side++) {
+		input.path = options->paths[side];
+		input_load(&input, &diff->profiles[side]);
+	}
+	choose_events(diff, &input);
+	error = diff_scale_init(&diff->scale, diff->events[BEFORE],
+				diff->events[AFTER]);
+	if (error)
+		die("%s", error);
+
+	for (int side = BEFORE; side <= AFTER; side++) {
+		const struct profile *profile = &diff->profiles[side];
+
+		calltree_add(&diff->tree, side, profile,
+			     diff->events[side] - profile->events, NULL);
+		if (profile_lost(profile))
+			warnx("%s lost %" PRIu64
+			      " samples, which its figures lack",
+			      escape(options->paths[side]),
+			      profile_lost(profile));
+	}
+	if (diff->tree.nr_nodes == 1)
+		die("neither recording has samples to compare");
+	diff_scale_fit(&diff->scale, &diff->tree);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+	const struct diff_row *a = left, *b = right;
+
+	return COMPARE(fabs(b->change.delta), fabs(a->change.delta)) ?:
+		       strcmp(a->node->name, b->node->name);
+}
+
+static void print_tsv_row(const struct diff_row *row)
+{
+	const struct change *change = &row->change;
+	const char *verdict = change->delta > 0 ? "grew" : "shrank";
+
+	printf("%.0f\t%.0f\t%.0f\t%.0f\t%s\t%s\t%s\n", change->delta,
+	       change->value[BEFORE], change->value[AFTER], change->noise,
+	       change->significant ? verdict : "noise",
+	       escape(row->node->image), escape(row->node->name));
+}
+
+static void print_row(const struct diff_row *row, const struct event *event,
+		      int image_width)
+{
+	const struct change *change = &row->change;
+	enum colour tint = change->delta > 0 ? COLOUR_RED : COLOUR_GREEN;
+
+	printf("%s%c %9s ", colour(change->significant ? tint : COLOUR_PLAIN),
+	       change->significant ? '*' : ' ',
+	       amount_of(event, change->delta, true).text);
+	if (change->value[BEFORE] && change->value[AFTER])
+		printf("%+8.1f%%", 100 * change->delta / change->value[BEFORE]);
+	else
+		printf("%9s", change->value[AFTER] ? "new" : "gone");
+	printf("%s %9s %9s %9s  %-*s  %s\n", colour(COLOUR_PLAIN),
+	       amount_of(event, change->noise, false).text,
+	       amount_of(event, change->value[BEFORE], false).text,
+	       amount_of(event, change->value[AFTER], false).text, image_width,
+	       escape(row->node->image), escape(row->node->name));
+}
+
+static void print_table(const struct comparison *diff,
+			const struct diff_row *rows, size_t nr_rows)
+{
+	const struct event *event = diff->events[AFTER];
+	const struct call_node total = { .name = "(total)", .image = "" };
+	const uint64_t *samples = diff->tree.nodes->total;
+	const struct diff_row sum = { &total,
+				      diff_change(&diff->scale, samples) };
+	size_t width = strlen("Image");
+
+	for (size_t i = 0; i < nr_rows; i++)
+		width = MAX(width, strlen(rows[i].node->image));
+	width = MIN(width, MAX_IMAGE_WIDTH);
+
+	printf("%s%s: %" PRIu64 " samples before, %" PRIu64
+	       " after; * is beyond sampling noise\n\n",
+	       escape(event->name), event->period ? "" : ", in samples",
+	       samples[BEFORE], samples[AFTER]);
+	printf("%s%11s %9s %9s %9s %9s  %-*s  %s%s\n", colour(COLOUR_BOLD),
+	       "Change", "", "Noise", "Before", "After", (int)width, "Image",
+	       "Symbol", colour(COLOUR_PLAIN));
+	print_row(&sum, event, width);
+	for (size_t i = 0; i < nr_rows; i++)
+		print_row(&rows[i], event, width);
+}
+
+static void print_rows(const struct comparison *diff, bool tsv)
+{
+	size_t nr_rows = diff->tree.nr_nodes - 1;
+	struct diff_row *rows = xcalloc(nr_rows, sizeof(*rows));
+
+	for (size_t i = 0; i < nr_rows; i++) {
+		rows[i].node = &diff->tree.nodes[i + 1];
+		rows[i].change = diff_change(&diff->scale, rows[i].node->total);
+	}
+	qsort(rows, nr_rows, sizeof(*rows), compare_rows);
+
+	if (tsv)
+		for (size_t i = 0; i < nr_rows; i++)
+			print_tsv_row(&rows[i]);
+	else
+		print_table(diff, rows, nr_rows);
+	free(rows);
+}
+
+static void print_flame(struct comparison *diff, const struct options *options)
+{
+	char *title = xasprintf("From %s to %s",
+				basename(options->paths[BEFORE]),
+				basename(options->paths[AFTER]));
+	const struct flame flame = {
+		.tree = &diff->tree,
+		.event = diff->events[AFTER],
+		.diff = &diff->scale,
+		.title = title,
+		.min_percent = FLAME_DEFAULT_MIN_PERCENT,
+		.lost = profile_lost(&diff->profiles[BEFORE]) +
+			profile_lost(&diff->profiles[AFTER]),
+	};
+
+	calltree_link(&diff->tree);
+	flame_print(&flame);
+	free(title);
+}
+
+int cmd_diff(int argc, char **argv)
+{
+	struct comparison diff = {};
+	struct options options = {};
+
+	parse_options(&options, argc, argv);
+	load_both(&diff, &options);
+	if (options.flame) {
+		output_redirect_document(options.output, "an SVG file");
+		print_flame(&diff, &options);
+	} else {
+		output_redirect(options.output);
+		print_rows(&diff, options.tsv);
+	}
+
+	calltree_free(&diff.tree);
+	profile_free(&diff.profiles[BEFORE]);
+	profile_free(&diff.profiles[AFTER]);
+	return EXIT_SUCCESS;
+}

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each frame is a nested <svg>, placed in percent.  The browser then clips the
+ * names and fits the graph to the window, and it reads well without the script.
+ */
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <sys/param.h>
+
+#include "lib/escape.h"
+#include "lib/util.h"
+#include "opctl/amount.h"
+#include "opctl/flame/assets.h"
+#include "opctl/flame/svg.h"
+
+/* In pixels. */
+#define WIDTH 1200
+#define HEADER_HEIGHT 84
+#define FOOTER_HEIGHT 8
+#define ROW_HEIGHT 18
+#define NARROWEST_NAMED 24 /* as in flame.js */
+#define KEY_LEFT 10
+
+#define NR_SHADES 4
+
+struct key {
+	const char *style, *label;
+};
+
+static const struct key plain_keys[] = {
+	{ "user1", "user" },
+	{ "kernel1", "kernel" },
+	{ "group", "task" },
+	{},
+};
+
+static const struct key diff_keys[] = {
+	{ "grew2", "grew" },
+	{ "shrank2", "shrank" },
+	{ "noise", "within noise" },
+	{},
+};
+
+/* Text for an element or an attribute. */
+static void put_xml(const char *text)
+{
+	for (text = escape(text); *text; text++) {
+		if (*text == '<' || *text == '>' || *text == '&' ||
+		    *text == '"')
+			printf("&#%d;", *text);
+		else
+			putchar(*text);
+	}
+}
+
+/* In a diff both sides count, so that code which came or went is seen. */
+static double weight_of(const struct flame *flame, const struct call_node *node)
+{
+	struct change change;
+
+	if (!flame->diff)
+		return node->total[0];
+	change = diff_change(flame->diff, node->total);
+	return change.value[BEFORE] + change.value[AFTER];
+}
+
+static double percent_of(const struct flame *flame,
+			 const struct call_node *node)
+{
+	return 100 * weight_of(flame, node) /
+	       weight_of(flame, flame->tree->nodes);
+}
+
+static void put_diff_style(const struct change *change)
+{
+	double size = fabs(change->delta) /
+		      fmax(change->value[BEFORE], change->value[AFTER]);
+
+	if (change->significant)
+		printf("%s%d", change->delta > 0 ? "grew" : "shrank",
+		       1 + (size >= 0.15) + (size >= 0.5));
+	else
+		fputs("noise", stdout);
+}
+
+static void put_style(const struct flame *flame, const struct call_node *node)
+{
+	/* A function keeps its shade from one graph to the next. */
+	unsigned int shade =
+		hash_finish(hash_string(0, node->name)) % NR_SHADES;
+
+	if (flame->diff) {
+		struct change change = diff_change(flame->diff, node->total);
+
+		put_diff_style(&change);
+	} else if (node->kind == FRAME_GROUP) {
+		fputs("group", stdout);
+	} else {
+		printf("%s%u", node->kind == FRAME_KERNEL ? "kernel" : "user",
+		       shade);
+	}
+	if (node->kind == FRAME_KERNEL)
+		fputs(" kernel", stdout);
+}
+
+static void put_change(const struct flame *flame, const struct call_node *node)
+{
+	struct change change = diff_change(flame->diff, node->total);
+	const struct event *event = flame->event;
+
+	printf("%s before, %s after: %s, %s the noise of %s",
+	       amount_of(event, change.value[BEFORE], false).text,
+	       amount_of(event, change.value[AFTER], false).text,
+	       amount_of(event, change.delta, true).text,
+	       change.significant ? "beyond" : "within",
+	       amount_of(event, change.noise, false).text);
+}
+
+static void put_samples(const struct flame *flame, const struct call_node *node)
+{
+	const struct event *event = flame->event;
+
+	printf("%" PRIu64 " samples", node->total[0]);
+	if (event->period)
+		printf(" (%s)",
+		       amount_of(event, (double)node->total[0] * event->period,
+				 false)
+			       .text);
+}
+
+static void put_tooltip(const struct flame *flame, const struct call_node *node)
+{
+	fputs("<title>", stdout);
+	put_xml(node->name);
+	if (*node->image && node->image != node->name) {
+		fputs(" in ", stdout);
+		put_xml(node->image);
+	}
+	fputs(": ", stdout);
+	if (flame->diff) {
+		put_change(flame, node);
+	} else {
+		put_samples(flame, node);
+		printf(", %.2f%%", percent_of(flame, node));
+		if (node->self[0] && node->self[0] < node->total[0])
+			printf(", %" PRIu64 " in itself", node->self[0]);
+	}
+	fputs("</title>", stdout);
+}
+
+static void put_frame(const struct flame *flame, const struct call_node *node,
+		      double left, uint32_t top_depth)
+{
+	double width = percent_of(flame, node);
+
+	fputs("<svg class=\"frame ", stdout);
+	put_style(flame, node);
+	printf("%s\" x=\"%.6f%%\" width=\"%.6f%%\" y=\"%u\" height=\"%d\">",
+	       width * WIDTH / 100 < NARROWEST_NAMED ? " narrow" : "", left,
+	       width, HEADER_HEIGHT + (top_depth - node->depth) * ROW_HEIGHT,
+	       ROW_HEIGHT);
+	put_tooltip(flame, node);
+	fputs("<rect width=\"100%\" height=\"100%\"/><text x=\"4\" y=\"13\">",
+	      stdout);
+	put_xml(node->name);
+	fputs("</text></svg>\n", stdout);
+}
+
+static void put_frames(const struct flame *flame, uint32_t top_depth)
+{
+	const struct calltree *tree = flame->tree;
+	/* Where the next child of each node starts. */
+	double *cursors = xcalloc(tree->nr_nodes, sizeof(*cursors));
+
+	puts("<g id=\"frames\">");
+	put_frame(flame, tree->nodes, 0, top_depth);
+	for (uint32_t id = 0; (id = calltree_next(tree, id));) {
+		const struct call_node *node = &tree->nodes[id];
+		double width = percent_of(flame, node);
+
+		cursors[id] = cursors[node->parent];
+		cursors[node->parent] += width;
+		if (width >= flame->min_percent)
+			put_frame(flame, node, cursors[id], top_depth);
+	}
+	puts("</g>");
+	free(cursors);
+}
+
+static void put_summary(const struct flame *flame, uint32_t nr_hidden)
+{
+	printf("<text id=\"summary\" x=\"%d\" y=\"46\">", KEY_LEFT);
+	put_xml(flame->event->name);
+	fputs(": ", stdout);
+	if (flame->diff) {
+		put_change(flame, flame->tree->nodes);
+		fputs(". Width is before plus after; kernel code is in italics.",
+		      stdout);
+	} else {
+		put_samples(flame, flame->tree->nodes);
+		putchar('.');
+	}
+	if (flame->lost)
+		printf(" %" PRIu64 " samples were lost.", flame->lost);
+	if (nr_hidden)
+		printf(" Frames under %g%% are left out: %u.",
+		       flame->min_percent, nr_hidden);
+	puts("</text>");
+}
+
+/* These hang from the right edge, wherever that is. */
+static void put_controls(const struct flame *flame)
+{
+	int x = -500;
+
+	puts("<svg x=\"100%\" overflow=\"visible\">");
+	for (const struct key *key = flame->diff ? diff_keys : plain_keys;
+	     key->style; key++, x += 76)
+		printf("<g class=\"%s\"><rect x=\"%d\" y=\"13\" width=\"12\" height=\"12\"/></g><text x=\"%d\" y=\"23\">%s</text>\n",
+		       key->style, x, x + 17, key->label);
+	puts("<foreignObject id=\"controls\" x=\"-230\" y=\"4\" width=\"225\" height=\"30\">"
+	     "<input xmlns=\"http://www.w3.org/1999/xhtml\" id=\"search\" type=\"search\" placeholder=\"Search (press /)\" aria-label=\"Search\"/>"
+	     "</foreignObject>\n"
+	     "<text id=\"matched\" x=\"-10\" y=\"46\" text-anchor=\"end\"/>\n"
+	     "</svg>");
+}
+
+void flame_print(const struct flame *flame)
+{
+	const struct calltree *tree = flame->tree;
+	uint32_t top_depth = 0, nr_hidden = 0;
+
+	for (uint32_t id = 1; id < tree->nr_nodes; id++) {
+		if (percent_of(flame, &tree->nodes[id]) >= flame->min_percent)
+			top_depth = MAX(top_depth, tree->nodes[id].depth);
+		else
+			nr_hidden++;
+	}
+
+	printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+	       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\">\n"
+	       "<style><![CDATA[\n%s]]></style>\n"
+	       "<rect id=\"paper\" width=\"100%%\" height=\"100%%\"/>\n"
+	       "<text id=\"heading\" x=\"%d\" y=\"24\">",
+	       WIDTH,
+	       HEADER_HEIGHT + (top_depth + 1) * ROW_HEIGHT + FOOTER_HEIGHT,
+	       flame_style, KEY_LEFT);
+	put_xml(flame->title);
+	puts("</text>");
+	put_summary(flame, nr_hidden);
+	put_controls(flame);
+	printf("<text id=\"details\" x=\"%d\" y=\"68\"/>\n", KEY_LEFT);
+	put_frames(flame, top_depth);
+	printf("<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_script);
+}
