@@ -11,9 +11,9 @@ $(LIBNMIPROF): $(call objects,$(wildcard lib/*.c)) $(O)/obj/lib/pprof.pb-c.o
 	$(RM) $@
 	$(AR) rcs $@ $^
 
-# All that any member may need.  libiberty is first, or a static libdw would
-# take its obstacks for those of the C library.
-LIBNMIPROF_LIBS := -liberty -ldw -lelf -lprotobuf-c -lz -lm
+# All that any member may need.  The C library comes before libiberty, whose
+# obstack functions have the same names but other types.
+LIBNMIPROF_LIBS := -lc -liberty -ldw -lelf -lprotobuf-c -lz -lm
 
 PROTOC_C ?= protoc-c
 
