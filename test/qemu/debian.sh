@@ -102,10 +102,12 @@ unpack_system() {
 	done
 }
 
-# unpack_linux PATTERN...: these files of Debian's source of Linux 6.12
+# unpack_linux VERSION PATTERN...: these files of Debian's source of Linux
 unpack_linux() {
-	unpack package linux-source-6.12
-	tar -xf package/usr/src/linux-source-6.12.tar.xz --strip-components 1 \
+	_package=linux-source-$1
+	shift
+	unpack package "$_package"
+	tar -xf "package/usr/src/$_package.tar.xz" --strip-components 1 \
 		--wildcards "$@" || exit
 	rm -r package
 }
