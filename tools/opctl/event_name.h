@@ -14,10 +14,11 @@
  */
 char *event_translate(const char *name);
 
-/* Calls @visit for each of libpfm4's names that event_translate() takes. */
-void event_for_each_native(void (*visit)(const char *name,
-					 const char *description, void *data),
+typedef void event_visitor(const char *name, const char *description,
 			   void *data);
+
+/* Calls @visit for each of libpfm4's names that event_translate() takes. */
+void event_for_each_native(event_visitor *visit, void *data);
 
 /* Whether the module, which must be loaded, lists this generic event. */
 bool event_is_countable(const char *name);

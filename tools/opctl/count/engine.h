@@ -46,18 +46,22 @@ struct count_row {
 
 /**
  * struct count_result - the counts over some stretch of time
+ * @nr_events: of the request's events, how many were counted
  * @total: in the order of the request's events
  * @from_tsc: for cycles on a machine without counters: the TSC stood in
  * @tsc: ticks of the TSC while the tasks were on a CPU
  * @calls: to the request's function, recursive ones left out
+ * @uncounted_tasks: new tasks that the module had no room for
  * @nanoseconds: the length of the stretch
  * @rows: in no order
  */
 struct count_result {
+	size_t nr_events;
 	struct count_value total[NMIPROF_MAX_EVENTS];
 	bool from_tsc[NMIPROF_MAX_EVENTS];
 	uint64_t tsc;
 	uint64_t calls;
+	uint64_t uncounted_tasks;
 	uint64_t nanoseconds;
 	struct count_row *rows;
 	size_t nr_rows;
@@ -66,12 +70,15 @@ struct count_result {
 /**
  * struct count_request - what to count
  * @events: in the module's spelling; see event_translate()
+ * @nr_optional: so many of the last may be left out, with a warning, if they
+ *	cannot be counted
+ * @source: "pmu" or "perf", or NULL for the first that works
  * @machine: count on all CPUs.  For some CPUs, add up rows of COUNT_BY_CPU
  * @pids: else count these processes, with their threads and descendants
  * @threads: @pids are single threads
  * @argv: a command to run, or NULL.  It is what is counted, unless one of the
  *	above is; either way counting ends with it
- * @function: count only inside this function, or NULL
+ * @function: count only inside this SYMBOL or SYMBOL@FILE, or NULL
  * @interval_ms: how often to call @on_interval, or 0
  * @on_interval: gets the counts since its last call, and at the end the rest.
  *	Returns false to stop counting
@@ -79,6 +86,8 @@ struct count_result {
 struct count_request {
 	char *events[NMIPROF_MAX_EVENTS];
 	size_t nr_events;
+	size_t nr_optional;
+	const char *source;
 	bool machine;
 	pid_t *pids;
 	size_t nr_pids;
