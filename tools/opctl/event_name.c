@@ -189,7 +189,7 @@ static void offer_event(const struct visitor *visitor, int index)
 		offer(visitor, event.name, event.desc);
 }
 
-void event_for_each_native(event_visitor *visit, void *data)
+void event_visit_native(event_visitor *visit, void *data)
 {
 	const struct visitor visitor = { .visit = visit, .data = data };
 	pfm_pmu_info_t pmu;

@@ -18,7 +18,7 @@ typedef void event_visitor(const char *name, const char *description,
 			   void *data);
 
 /* Calls @visit for each of libpfm4's names that event_translate() takes. */
-void event_for_each_native(event_visitor *visit, void *data);
+void event_visit_native(event_visitor *visit, void *data);
 
 /* Whether the module, which must be loaded, lists this generic event. */
 bool event_is_countable(const char *name);
