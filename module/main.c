@@ -8,6 +8,7 @@
 #include "arch/pmu.h"
 #include "defaults.h"
 #include "histogram/histogram.h"
+#include "oprofile/oprofile.h"
 #include "proc.h"
 #include "source/sampler.h"
 #include "text.h"
@@ -39,8 +40,13 @@ static int __init nmiprof_init(void)
 	err = np_histogram_init(&why);
 	if (err)
 		goto err_proc;
+	err = np_oprofile_init();
+	if (err)
+		goto err_histogram;
 	return 0;
 
+err_histogram:
+	np_histogram_exit();
 err_proc:
 	proc_remove(np_proc_dir);
 err_samplers:
@@ -53,6 +59,7 @@ err_report:
 
 static void __exit nmiprof_exit(void)
 {
+	np_oprofile_exit();
 	np_histogram_exit();
 	proc_remove(np_proc_dir);
 	np_samplers_exit();
