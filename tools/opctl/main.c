@@ -16,12 +16,15 @@ struct command {
 };
 
 static const struct command subcommands[] = {
+	{ "record", cmd_record, "sample a command, processes or the machine" },
 	{ "report", cmd_report, "show where the time went" },
 	{ "annotate", cmd_annotate, "show a function by line and instruction" },
 	{ "flame", cmd_flame, "draw the stacks as a flame graph" },
 	{ "diff", cmd_diff, "show what changed between two recordings" },
 	{ "export", cmd_export, "write folded stacks or gmon.out" },
 	{ "merge", cmd_merge, "sum recordings, or repair a torn one" },
+	{ "import", cmd_import, "convert a copy of the stream or of /proc/profile" },
+	{ "status", cmd_status, "show what the module is doing" },
 	{},
 };
 

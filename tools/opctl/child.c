@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/escape.h"
+#include "lib/util.h"
+#include "opctl/child.h"
+
+#define EXIT_CANNOT_RUN 126
+#define EXIT_NOT_FOUND 127
+#define EXIT_SIGNALLED 128
+/* What execvp() searches when PATH is not set. */
+#define DEFAULT_PATH "/bin:/usr/bin"
+
+static int report_failure(const char *name, int error)
+{
+	warnx("cannot run %s: %s", escape(name),
+	      error == ENOENT && !strchr(name, '/') ? "command not found" :
+						      strerror(error));
+	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+}
+
+static int check_file(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status))
+		return errno;
+	return S_ISREG(status.st_mode) && !access(path, X_OK) ? 0 : EACCES;
+}
+
+static int search_path(const char *name)
+{
+	char *copy = xstrdup(getenv("PATH") ?: DEFAULT_PATH), *rest = copy;
+	const char *directory;
+	int error = ENOENT;
+
+	while (error && (directory = strsep(&rest, ":"))) {
+		char *path =
+			xasprintf("%s/%s", *directory ? directory : ".", name);
+		int result = check_file(path);
+
+		if (!result || (result == EACCES && !access(path, F_OK)))
+			error = result;
+		free(path);
+	}
+	free(copy);
+	return error;
+}
+
+void child_check(const char *name)
+{
+	int error = strchr(name, '/') ? check_file(name) : search_path(name);
+
+	if (error)
+		exit(report_failure(name, error));
+}
+
+static void run(int socket, char *const argv[], const sigset_t *mask,
+		bool quiet)
+{
+	char byte;
+	int status;
+
+	if (read(socket, &byte, 1) != 1)
+		_exit(EXIT_FAILURE);
+	if (quiet)
+		dup2(STDERR_FILENO, STDOUT_FILENO);
+	if (mask)
+		sigprocmask(SIG_SETMASK, mask, NULL);
+	execvp(argv[0], argv);
+	status = report_failure(argv[0], errno);
+	send(socket, &byte, 1, MSG_NOSIGNAL);
+	_exit(status);
+}
+
+void child_start(struct child *child, char *const argv[], const sigset_t *mask,
+		 bool quiet)
+{
+	/* If SIGCHLD came to us ignored, there would be no status to collect. */
+	sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+		die_errno("cannot start %s", escape(argv[0]));
+	child->pid = fork();
+	if (child->pid < 0)
+		die_errno("cannot start %s", escape(argv[0]));
+	if (!child->pid) {
+		close(ends[0]);
+		signal(SIGCHLD, inherited);
+		run(ends[1], argv, mask, quiet);
+	}
+	close(ends[1]);
+	child->socket = ends[0];
+}
+
+bool child_release(struct child *child)
+{
+	char byte = 0;
+	/* A successful exec closes the other end without a word. */
+	bool running = send(child->socket, &byte, 1, MSG_NOSIGNAL) == 1 &&
+		       !TEMP_FAILURE_RETRY(read(child->socket, &byte, 1));
+
+	close(child->socket);
+	return running;
+}
+
+int child_exit_status(int wait_status)
+{
+	if (WIFSIGNALED(wait_status))
+		return EXIT_SIGNALLED + WTERMSIG(wait_status);
+	return WEXITSTATUS(wait_status);
+}

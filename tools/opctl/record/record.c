@@ -1,0 +1,95 @@
+// SPDX-License-Identifier: GPL-2.0
+/* opctl record */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/escape.h"
+#include "lib/recording.h"
+#include "opctl/child.h"
+#include "opctl/commands.h"
+#include "opctl/heading.h"
+#include "opctl/output.h"
+#include "opctl/record/options.h"
+#include "opctl/record/run.h"
+
+static const char help[] =
+	"Usage: opctl record [OPTION]... COMMAND [ARGUMENT]...\n"
+	"       opctl record [OPTION]... -a|-p PID,... [COMMAND [ARGUMENT]...]\n"
+	"Sample a command with its descendants, some processes, or the machine.\n"
+	"With -a or -p, a command only sets how long; without one, press Ctrl-C.\n\n"
+	"  -a, --all                  the whole machine\n" SAMPLING_HELP
+	"  -o, --output FILE          write FILE or -, not nmiprof.pb.gz\n"
+	"  -q, --quiet                print only warnings and errors\n"
+	"  -h, --help                 print this\n\n"
+	"Examples:\n"
+	"  opctl record -g ./prog && opctl report\n"
+	"  opctl record -a -F 5000 sleep 10\n"
+	"  opctl record -e instructions/1000000 -e branch-misses -p 1234\n"
+	"  ssh board opctl record -a -o - sleep 10 | opctl report -i -\n";
+
+static void say_how_to_stop(const struct profile *profile)
+{
+	warnx("sampling on the %s source; press Ctrl-C to stop",
+	      profile_info(profile, INFO_SOURCE));
+}
+
+static void summarize(const struct profile *profile, const char *path)
+{
+	warnx("%" PRIu64 " samples from the %s source are in %s",
+	      profile_samples(profile), profile_info(profile, INFO_SOURCE),
+	      strcmp(path, "-") != 0 ? escape(path) : "the standard output");
+	for (uint32_t i = 0; i < profile->nr_events; i++)
+		if (!profile->events[i].samples)
+			heading_warn_few(profile, i, 0);
+}
+
+int cmd_record(int argc, char **argv)
+{
+	static const struct option long_options[] = {
+		SAMPLING_OPTIONS,
+		{ "all", no_argument, NULL, 'a' },
+		{ "output", required_argument, NULL, 'o' },
+		{ "quiet", no_argument, NULL, 'q' },
+		{ "help", no_argument, NULL, 'h' },
+		{},
+	};
+	struct run_options options = { .open_output = output_open_recording,
+				       .path = RECORDING_DEFAULT_PATH };
+	struct profile profile = {};
+	bool quiet = false, failed;
+	int c, status;
+
+	record_hold_signals();
+	while ((c = getopt_long(argc, argv, "+" SAMPLING_LETTERS "ao:qh",
+				long_options, NULL)) != -1) {
+		if (c == 'a') {
+			options.all = true;
+		} else if (c == 'o') {
+			options.path = optarg;
+		} else if (c == 'q') {
+			quiet = true;
+		} else if (c == 'h') {
+			fputs(help, stdout);
+			return EXIT_SUCCESS;
+		} else if (!sampling_option(&options.session, c, optarg)) {
+			usage_error(NULL);
+		}
+	}
+	if (optind < argc)
+		options.argv = &argv[optind];
+	if (options.all && options.session.nr_pids)
+		usage_error("give -a or -p, not both");
+	if (!options.all && !options.session.nr_pids && !options.argv)
+		usage_error("say what to record: a command, -p PID or -a");
+	if (!options.argv && !quiet && isatty(STDERR_FILENO))
+		options.started = say_how_to_stop;
+
+	status = child_exit_status(record_run(&options, &profile, &failed));
+	if (!quiet && !failed)
+		summarize(&profile, options.path);
+	heading_warn_losses(&profile);
+	profile_free(&profile);
+	return failed && !status ? EXIT_FAILURE : status;
+}

@@ -1,0 +1,262 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <poll.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/escape.h"
+#include "lib/recording.h"
+#include "lib/util.h"
+#include "opctl/child.h"
+#include "opctl/record/run.h"
+
+#define FLUSH_INTERVAL_MS 1000
+
+struct run {
+	const struct run_options *options;
+	struct profile *profile;
+	struct session *session;
+	struct recording_writer *writer;
+	int output, signal_fd;
+	bool failed;
+
+	pid_t command; /* 0 once it has ended, or if there is none */
+	int status;
+	/* The last request to stop; its ssi_signo is 0 if there is none. */
+	struct signalfd_siginfo stop;
+};
+
+static sigset_t handled_signals, original_mask;
+
+static bool is_ignored(int number)
+{
+	struct sigaction action;
+
+	return !sigaction(number, NULL, &action) &&
+	       action.sa_handler == SIG_IGN;
+}
+
+void record_hold_signals(void)
+{
+	static bool held;
+	sigset_t blocked;
+
+	if (held)
+		return;
+	held = true;
+	sigemptyset(&handled_signals);
+	sigaddset(&handled_signals, SIGINT);
+	sigaddset(&handled_signals, SIGTERM);
+	sigaddset(&handled_signals, SIGCHLD);
+	/* A shell ignores SIGINT for any background job; nohup means it. */
+	if (!is_ignored(SIGHUP))
+		sigaddset(&handled_signals, SIGHUP);
+
+	/* A write that fails is reported, and the command runs on. */
+	blocked = handled_signals;
+	sigaddset(&blocked, SIGPIPE);
+	sigaddset(&blocked, SIGXFSZ);
+	sigprocmask(SIG_BLOCK, &blocked, &original_mask);
+}
+
+static int64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+}
+
+static void take_signals(struct run *run)
+{
+	struct signalfd_siginfo info;
+	int status;
+	pid_t pid;
+
+	while (read(run->signal_fd, &info, sizeof(info)) == sizeof(info))
+		if (info.ssi_signo != SIGCHLD)
+			run->stop = info;
+
+	/* The command's orphans are ours too. */
+	while ((pid = waitpid(-1, &status, WNOHANG)) > 0) {
+		if (pid == run->command) {
+			run->status = status;
+			run->command = 0;
+		}
+	}
+}
+
+static void describe_target(const struct run_options *options,
+			    struct profile *profile)
+{
+	char *text;
+	size_t size;
+	FILE *out = open_memstream(&text, &size);
+
+	if (!out)
+		die("out of memory");
+	for (unsigned int i = 0; i < options->session.nr_pids; i++)
+		fprintf(out, "%s%d", i ? "," : "pid ",
+			options->session.pids[i]);
+	for (int i = 0; options->session.own_children && options->argv[i]; i++)
+		fprintf(out, "%s%s", i ? " " : "", options->argv[i]);
+	if (fclose(out))
+		die("out of memory");
+	if (size)
+		profile_set_info(profile, INFO_TARGET, text);
+	free(text);
+}
+
+static void check_written(struct run *run, int result)
+{
+	const char *path = run->options->path;
+
+	if (result && !run->failed)
+		warn("cannot write %s, which ends with the last whole second",
+		     strcmp(path, "-") != 0 ? escape(path) : "the recording");
+	run->failed |= result;
+}
+
+static void start_command(struct run *run)
+{
+	const struct run_options *options = run->options;
+	struct child child;
+
+	if (run->stop.ssi_signo) {
+		run->status = W_EXITCODE(0, run->stop.ssi_signo);
+		return;
+	}
+	child_start(&child, options->argv, &original_mask,
+		    !strcmp(options->path, "-"));
+	run->command = child.pid;
+	child_release(&child);
+}
+
+static bool is_over(const struct run *run)
+{
+	return run->stop.ssi_signo || run->failed ||
+	       (run->options->argv && !run->command) ||
+	       !session_is_running(run->session) ||
+	       session_targets_are_gone(run->session);
+}
+
+static void record(struct run *run)
+{
+	int64_t flush_at = now_ms() + FLUSH_INTERVAL_MS;
+
+	while (!is_over(run)) {
+		struct pollfd fds[] = {
+			{ session_fd(run->session), POLLIN, 0 },
+			{ run->signal_fd, POLLIN, 0 },
+			{ session_target_fd(run->session), POLLIN, 0 },
+		};
+		int64_t left = flush_at - now_ms();
+
+		if (left <= 0) {
+			flush_at = now_ms() + FLUSH_INTERVAL_MS;
+			session_collect(run->session);
+			check_written(run, recording_flush(run->writer));
+		}
+		if (poll(fds, ARRAY_SIZE(fds), left > 0 ? left : 0) < 0 &&
+		    errno != EINTR)
+			die_errno("cannot wait for samples");
+		if (fds[0].revents)
+			session_pump(run->session);
+		if (fds[1].revents)
+			take_signals(run);
+	}
+}
+
+static uint64_t children_cpu_ns(void)
+{
+	struct rusage used;
+
+	getrusage(RUSAGE_CHILDREN, &used);
+	return (used.ru_utime.tv_sec + used.ru_stime.tv_sec) * 1000000000ULL +
+	       (used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1000ULL;
+}
+
+/* Passes a request to stop on to the command, unless the terminal did. */
+static void forward_stop(const struct run *run)
+{
+	int number = run->stop.ssi_signo;
+
+	if (!number || !run->command)
+		return;
+	/* It has inherited that, and would run on. */
+	if (is_ignored(number))
+		kill(run->command, SIGTERM);
+	else if (run->stop.ssi_code != SI_KERNEL || number != SIGINT)
+		kill(run->command, number);
+}
+
+static void wait_for_command(struct run *run)
+{
+	struct pollfd signals = { run->signal_fd, POLLIN, 0 };
+
+	while (run->command) {
+		forward_stop(run);
+		run->stop.ssi_signo = 0;
+		poll(&signals, 1, -1);
+		take_signals(run);
+	}
+}
+
+static void finish(struct run *run, uint64_t cpu_ns_before)
+{
+	session_stop(run->session);
+	session_collect(run->session);
+	session_close(run->session);
+	/* The time of a command that runs on is not known yet. */
+	if (run->options->session.own_children && !run->command)
+		run->profile->tally[TALLY_BUSY_NS] +=
+			children_cpu_ns() - cpu_ns_before;
+	check_written(run, recording_finish(run->writer));
+	check_written(run, close(run->output));
+}
+
+int record_run(const struct run_options *given, struct profile *profile,
+	       bool *failed)
+{
+	struct run_options options = *given;
+	struct run run = { .options = &options, .profile = profile };
+	uint64_t cpu_ns_before;
+
+	record_hold_signals();
+	run.signal_fd =
+		signalfd(-1, &handled_signals, SFD_NONBLOCK | SFD_CLOEXEC);
+	if (run.signal_fd < 0)
+		die_errno("cannot handle signals");
+	if (options.argv)
+		child_check(options.argv[0]);
+	options.session.own_children = options.argv && !options.all &&
+				       !options.session.nr_pids;
+	describe_target(&options, profile);
+
+	run.session = session_open(&options.session, profile);
+	session_start(run.session);
+	run.output = options.open_output(options.path);
+	run.writer = recording_writer_new(run.output, profile);
+	check_written(&run, recording_flush(run.writer));
+	if (run.failed)
+		exit(EXIT_FAILURE);
+	if (options.started)
+		options.started(profile);
+
+	take_signals(&run);
+	cpu_ns_before = children_cpu_ns();
+	if (options.argv)
+		start_command(&run);
+	record(&run);
+	finish(&run, cpu_ns_before);
+	wait_for_command(&run);
+
+	close(run.signal_fd);
+	*failed = run.failed;
+	return run.status;
+}
