@@ -1,0 +1,3 @@
+// SPDX-License-Identifier: GPL-2.0
+#define TWIN_FUNCTION twin_a_spin
+#include "twin.h"
