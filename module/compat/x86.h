@@ -12,7 +12,7 @@
 #include "features.h"
 
 /* The CPUID functions moved here in 6.16. */
-#if __has_include(<asm/cpuid/api.h>)
+#ifdef HAVE_CPUID_API_H
 #include <asm/cpuid/api.h>
 #endif
 

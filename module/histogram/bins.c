@@ -76,6 +76,7 @@ void np_bins_totals(struct np_totals *totals)
 
 	memset(totals, 0, sizeof(*totals));
 	for_each_possible_cpu(cpu) {
+		/* Exact once stopped, and until then only a little behind. */
 		struct np_totals part = data_race(per_cpu(cpu_totals, cpu));
 
 		totals->kernel += part.kernel;

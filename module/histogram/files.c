@@ -81,7 +81,7 @@ static int events_open(struct inode *inode, struct file *file)
 static const struct {
 	const char *name;
 	umode_t mode;
-	struct proc_ops ops;
+	const struct proc_ops ops;
 } files[] = {
 	{ "control", 0666,
 	  TEXT_FILE_OPS(control_open, single_release, control_write) },

@@ -66,7 +66,10 @@ void np_clock_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
 
 	/* An overrun is time with interrupts off, which is kernel time. */
 	if (unlikely(overruns) && sampler->event.kernel)
-		sampler->ops->missed(sampler, NP_MISS_OVERRUN, overruns);
+		sampler->ops->missed(
+			sampler, NP_MISS_OVERRUN,
+			min_t(u64, UINT_MAX,
+			      (u64)overruns * state->limit.stretch));
 	if (user_mode(regs) ? sampler->event.user : sampler->event.kernel)
 		np_deliver(state, regs, late);
 }

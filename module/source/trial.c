@@ -32,8 +32,11 @@ static void count_sample(struct np_sampler *sampler, struct pt_regs *regs,
 	struct trial_run *run = container_of(sampler, typeof(*run), sampler);
 	struct np_sampler_cpu *state = this_cpu_ptr(sampler->cpu);
 
-	if (run->samples == TRIAL_SAMPLES)
+	/* Ease off, in case interrupts are so slow that they leave no time. */
+	if (run->samples == TRIAL_SAMPLES) {
+		WRITE_ONCE(state->period, NSEC_PER_SEC);
 		return;
+	}
 	if (np_sampler_is_clock(sampler))
 		run->delays_ns[run->samples] =
 			clamp_t(s64, state->clock.delay_ns, 0, NSEC_PER_SEC);
