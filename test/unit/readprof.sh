@@ -322,6 +322,16 @@ test_a_saved_profile_needs_no_other_file() {
 	assert_fails 'No space left' readprof -p saved --save /dev/full
 }
 
+# Saved in a guest that wrote to ext4, and cut down to the symbols it needs.
+test_version_1_of_the_saved_format() {
+	readprof -S -p "$SRC/test/data/readprof-v1.gz" | sed -n '1p; 3p; $p' >got
+	diff - got <<-EOF
+		      13  13.40% _raw_spin_unlock_irqrestore
+		       7   7.22% ext4_es_lookup_extent [ext4]
+		      97 100.00% total
+	EOF
+}
+
 test_a_damaged_saved_profile_is_refused() {
 	snapshot '' '' >saved
 	head -c -6 saved >no-end
