@@ -101,8 +101,11 @@ static bool is_landmark(const struct kmap_symbol *symbol, const char *name)
 {
 	const char *own = symbol->name;
 
-	return own[0] == '_' && !symbol->module &&
-	       !strcmp(own + (own[1] == '_'), name);
+	if (own[0] != '_' || symbol->module)
+		return false;
+	own += own[1] == '_';
+	/* Half of a map may be __pfx_ names, so spare those the call. */
+	return own[1] == name[1] && !strcmp(own, name);
 }
 
 /* Returns 0, or the number of the first line that is not a symbol. */

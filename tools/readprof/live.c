@@ -81,8 +81,8 @@ void live_reset(const struct options *options)
 		die_errno("cannot reset %s", path);
 	if (write(fd, &options->multiplier, length) < 0) {
 		if (errno == EINVAL || errno == ERANGE)
-			die("%s refuses a multiplier of %d", path,
-			    options->multiplier);
+			die("%s refuses a multiplier of %d; if it is the module's, 'error' in %s says why",
+			    path, options->multiplier, MODULE_STATUS);
 		die_errno("cannot reset %s", path);
 	}
 	close(fd);
