@@ -54,12 +54,12 @@ static u32 bin_count(unsigned long bin)
 }
 
 /* A bin counts for the symbol in which it begins. */
-static int add_text_rows(struct snapshot *snapshot, u64 *unknown)
+static int add_text_rows(struct snapshot *snapshot)
 {
 	struct np_symbol *symbol = &snapshot->symbol;
 	unsigned long bin = 0;
+	u64 count, nameless = 0;
 	int err = 0;
-	u64 count;
 
 	while (!err && np_bins.counts && bin < np_bins.nr) {
 		if (!bin_count(bin)) {
@@ -67,7 +67,7 @@ static int add_text_rows(struct snapshot *snapshot, u64 *unknown)
 			continue;
 		}
 		if (!np_symbol_find(symbol, bin_address(bin))) {
-			*unknown += bin_count(bin++);
+			nameless += bin_count(bin++);
 			continue;
 		}
 		for (count = 0;
@@ -76,7 +76,8 @@ static int add_text_rows(struct snapshot *snapshot, u64 *unknown)
 		err = add_row(snapshot, symbol->name, count);
 		cond_resched();
 	}
-	return err;
+	/* Not unknown: the bins have these, and a System.map names them. */
+	return err ?: add_row(snapshot, "*text*", nameless);
 }
 
 static int hotter_first(void *unused, const struct list_head *a,
@@ -100,7 +101,7 @@ static int take_snapshot(struct snapshot *snapshot)
 	np_bins_drain();
 	np_bins_totals(&totals);
 	unknown = totals.unnamed + np_names_unknown();
-	err = add_text_rows(snapshot, &unknown);
+	err = add_text_rows(snapshot);
 	if (!err)
 		err = np_names_walk(add_row, snapshot);
 	mutex_unlock(&np_histogram_lock);
