@@ -32,7 +32,8 @@ describe_pc() {
 	cpu=$(x86_cpu "$pmu")
 	accel=${ACCEL:-tcg}
 	[ "$accel:$cpu" != kvm:qemu64 ] || cpu=host,pmu=off
-	options="-machine pc -cpu $cpu -serial chardev:port"
+	# Without RDRAND, the first use of /dev/urandom gathers entropy for seconds.
+	options="-machine pc -cpu $cpu,rdrand=on -serial chardev:port"
 	port=ttyS1
 	# A busy host upsets the kernel's checks of one clock against another.
 	command_line="no_timer_check tsc=reliable i8042.nokbd i8042.noaux"
