@@ -20,7 +20,7 @@
 #ifndef HAVE_WRMSRQ_SAFE
 #define rdmsrq_safe rdmsrl_safe
 #define wrmsrq_safe wrmsrl_safe
-#define wrmsrq wrmsrl
+#define native_wrmsrq native_wrmsrl
 #endif
 
 /* From 6.6, apic_write() is a static call that modules cannot reach. */

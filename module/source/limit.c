@@ -9,7 +9,7 @@
 
 #include "source/source.h"
 
-#define SAMPLES_A_CHECK 32
+#define SAMPLES_A_CHECK 64
 /* Below the gap at NP_MAX_HZ, by enough that jitter does not trip it. */
 #define MIN_GAP_NS 12000
 /* Sampling may take one part in this many of a CPU. */

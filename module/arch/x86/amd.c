@@ -109,6 +109,7 @@ void __init np_amd_detect(void)
 		nr = min_t(u32, cpuid_ebx(PERFMON_LEAF) & EBX_COUNTERS, nr);
 		np_x86_pmu.global_control_msr = GLOBAL_CONTROL_MSR;
 		np_x86_pmu.status_clear_msr = STATUS_CLEAR_MSR;
+		np_x86_pmu.global_bits = BIT_ULL(nr) - 1;
 	}
 
 	for (i = 0; i < nr; i++) {

@@ -41,15 +41,6 @@ struct cpu_counters {
 
 static DEFINE_PER_CPU(struct cpu_counters, counters);
 
-/* Where a set of counters lies in the global control and status. */
-static u64 global_bits(unsigned long set)
-{
-	unsigned int nr_general = np_pmu_info.nr_general;
-
-	return (set & (BIT(nr_general) - 1)) | (u64)(set >> nr_general)
-						       << FIXED_GLOBAL_SHIFT;
-}
-
 static void write_select(unsigned int counter, u64 select)
 {
 	struct cpu_counters *cpu = this_cpu_ptr(&counters);
@@ -57,7 +48,7 @@ static void write_select(unsigned int counter, u64 select)
 	u64 bits;
 
 	if (counter < np_pmu_info.nr_general) {
-		wrmsrq(np_x86_pmu.select_msr[counter], select);
+		native_wrmsrq(np_x86_pmu.select_msr[counter], select);
 		return;
 	}
 
@@ -67,7 +58,7 @@ static void write_select(unsigned int counter, u64 select)
 	       (select & SELECT_INTERRUPT ? FIXED_INTERRUPT : 0);
 	cpu->fixed_control &= ~(GENMASK_ULL(FIXED_BITS - 1, 0) << shift);
 	cpu->fixed_control |= bits << shift;
-	wrmsrq(FIXED_CONTROL_MSR, cpu->fixed_control);
+	native_wrmsrq(FIXED_CONTROL_MSR, cpu->fixed_control);
 }
 
 static void set_select(unsigned int counter, u64 select)
@@ -79,13 +70,12 @@ static void set_select(unsigned int counter, u64 select)
 }
 
 /* NMI context. */
-static void load(unsigned int counter, u32 period)
+static __always_inline void load(unsigned int counter, u32 period)
 {
-	wrmsrq(np_x86_pmu.counter_msr[counter],
-	       -(u64)period & np_pmu_info.mask);
+	native_wrmsrq(np_x86_pmu.counter_msr[counter],
+		      -(u64)period & np_pmu_info.mask);
 }
 
-/* NMI context. */
 u64 np_pmu_read(unsigned int counter)
 {
 	return native_read_pmc(np_pmu_info.rdpmc[counter]);
@@ -132,7 +122,7 @@ static bool serve(struct cpu_counters *cpu, unsigned int counter,
 		  struct pt_regs *regs)
 {
 	struct np_overflow *overflow = cpu->overflow[counter];
-	u64 overshoot = np_pmu_read(counter);
+	u64 overshoot = native_read_pmc(np_pmu_info.rdpmc[counter]);
 	u32 period;
 
 	/* It was loaded with a negative number. */
@@ -169,8 +159,8 @@ static int counters_nmi(unsigned int type, struct pt_regs *regs)
 	 * status, or Haswell and later raise a spurious one.
 	 */
 	if (np_x86_pmu.status_clear_msr)
-		wrmsrq(np_x86_pmu.status_clear_msr,
-		       global_bits(BIT(np_pmu_info.nr) - 1));
+		native_wrmsrq(np_x86_pmu.status_clear_msr,
+			      np_x86_pmu.global_bits);
 	np_apic_write(APIC_LVTPC, APIC_DM_NMI);
 
 	for (; armed; armed &= armed - 1)
@@ -231,7 +221,7 @@ void np_counters_enable(void)
 {
 	struct cpu_counters *cpu = this_cpu_ptr(&counters);
 	u32 control = np_x86_pmu.global_control_msr;
-	u64 all = global_bits(BIT(np_pmu_info.nr) - 1);
+	u64 all = np_x86_pmu.global_bits;
 
 	cpu->fixed_control = read_fixed_control();
 	if (control) {
@@ -247,7 +237,7 @@ static void hand_back(void)
 {
 	if (np_x86_pmu.global_control_msr) {
 		wrmsrq_safe(np_x86_pmu.status_clear_msr,
-			    global_bits(BIT(np_pmu_info.nr) - 1));
+			    np_x86_pmu.global_bits);
 		wrmsrq_safe(np_x86_pmu.global_control_msr,
 			    __this_cpu_read(counters.found_global_control));
 	}

@@ -146,6 +146,9 @@ void __init np_intel_detect(void)
 			nr_fixed = 0;
 		for (i = 0; i < nr_fixed; i++)
 			add_counter(0, FIXED_COUNTER_MSR + i, RDPMC_FIXED | i);
+		np_x86_pmu.global_bits = (BIT_ULL(np_pmu_info.nr_general) - 1) |
+					 (BIT_ULL(nr_fixed) - 1)
+						 << FIXED_GLOBAL_SHIFT;
 	}
 
 	missing_events = ebx;

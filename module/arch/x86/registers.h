@@ -40,6 +40,7 @@
  * @counter_msr: of each counter
  * @global_control_msr: or 0 if there is none
  * @status_clear_msr: or 0 if there is none
+ * @global_bits: all our counters, as those two registers name them
  * @raw_bits: what a raw event code may set
  * @unusable: counters that an erratum rules out
  * @slow_nmi: the NMI may come well after the overflow can be seen
@@ -52,6 +53,7 @@ struct np_x86_pmu {
 	u32 counter_msr[NP_PMU_MAX_COUNTERS];
 	u32 global_control_msr;
 	u32 status_clear_msr;
+	u64 global_bits;
 	u64 raw_bits;
 	unsigned long unusable;
 	bool slow_nmi;
