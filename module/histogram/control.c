@@ -163,20 +163,12 @@ static void show_request(struct seq_file *m, const struct np_request *request)
 		   request->hz);
 }
 
-static void show_sampler(struct seq_file *m, const struct np_request *request)
+static void show_sampler(struct seq_file *m)
 {
-	bool clock = np_sampler_is_clock(&sampler);
-	u64 period = sampler.period;
-
-	/* In the unit that control takes: a clock's too is in cycles. */
-	if (clock)
-		period = request->period ?:
-					   mul_u64_u32_div(period, sampler.khz,
-							   NSEC_PER_MSEC);
 	seq_printf(m, "source %s\nreason %s\n", np_source_name(sampler.source),
 		   sampler.reason.text);
 	seq_printf(m, "event %s\nperiod %llu\nhz %u\n", sampler.event.name,
-		   period, sampler.hz);
+		   sampler.event_period, sampler.hz);
 }
 
 static void show_totals(struct seq_file *m)
@@ -204,7 +196,7 @@ int np_status_show(struct seq_file *m, void *unused)
 	request = current_request();
 	seq_printf(m, "state %s\n", settings.run ? "running" : "stopped");
 	if (sampler.period)
-		show_sampler(m, &request);
+		show_sampler(m);
 	else
 		show_request(m, &request);
 	show_totals(m);

@@ -133,18 +133,21 @@ static void set_period(struct np_sampler *sampler,
 {
 	u64 per_second = div_u64((u64)sampler->khz * MSEC_PER_SEC,
 				 np_event_cycles_apart(&request->event));
-	u64 period = request->period;
 
+	sampler->event_period = request->period ?:
+						  max_t(u64,
+							div_u64(per_second, request->hz),
+							NP_MIN_PERIOD);
+	sampler->period = sampler->event_period;
 	if (np_sampler_is_clock(sampler)) {
 		per_second = NSEC_PER_SEC;
-		period = mul_u64_u32_div(period, NSEC_PER_MSEC, sampler->khz);
+		if (request->period)
+			sampler->period = mul_u64_u32_div(
+				request->period, NSEC_PER_MSEC, sampler->khz);
+		else
+			sampler->period = NSEC_PER_SEC / request->hz;
 	}
-	if (!request->period)
-		period = max_t(u64, div_u64(per_second, request->hz),
-			       NP_MIN_PERIOD);
-
-	sampler->period = period;
-	sampler->hz = DIV64_U64_ROUND_CLOSEST(per_second, period);
+	sampler->hz = DIV64_U64_ROUND_CLOSEST(per_second, sampler->period);
 }
 
 int np_sampler_open(struct np_sampler *sampler,

@@ -79,10 +79,11 @@ struct np_trial {
  * @ops: set by the consumer before open
  * @hold: the consumer sets @hold.owner before open
  * @cpus: set by the consumer, and left alone while running; NULL for all
- * @source: the source in use.  This and the next five are set by open
+ * @source: the source in use.  This and the next six are set by open
  * @event: the event in use
  * @period: the mean distance between samples: in nanoseconds if
  *	np_sampler_is_clock(), else in events
+ * @event_period: the same in events, as a request would give it
  * @hz: the rate that @period gives on a busy CPU; nominal except for cycles
  * @khz: the cycles in a millisecond that relate a period to a rate
  * @reason: why this source, and not the ones that were passed over
@@ -97,6 +98,7 @@ struct np_sampler {
 	enum np_source_id source;
 	struct np_event event;
 	u64 period;
+	u64 event_period;
 	unsigned int hz;
 	unsigned int khz;
 	struct np_error reason;
