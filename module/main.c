@@ -9,6 +9,7 @@
 #include "defaults.h"
 #include "histogram/histogram.h"
 #include "oprofile/oprofile.h"
+#include "perfctr/perfctr.h"
 #include "proc.h"
 #include "source/sampler.h"
 #include "text.h"
@@ -40,11 +41,17 @@ static int __init nmiprof_init(void)
 	err = np_histogram_init(&why);
 	if (err)
 		goto err_proc;
-	err = np_oprofile_init();
+	err = np_perfctr_init();
 	if (err)
 		goto err_histogram;
+	err = np_oprofile_init();
+	if (err)
+		goto err_perfctr;
+	np_perfctr_graft();
 	return 0;
 
+err_perfctr:
+	np_perfctr_exit();
 err_histogram:
 	np_histogram_exit();
 err_proc:
@@ -60,6 +67,7 @@ err_report:
 static void __exit nmiprof_exit(void)
 {
 	np_oprofile_exit();
+	np_perfctr_exit();
 	np_histogram_exit();
 	proc_remove(np_proc_dir);
 	np_samplers_exit();

@@ -12,6 +12,7 @@
 #include "oprofile/session.h"
 #include "oprofile/stats.h"
 #include "oprofile_arch.h"
+#include "perfctr/perfctr.h"
 
 #define MAX_NUMBER_SIZE 49
 #define MAX_TEXT_SIZE 2048
@@ -475,6 +476,7 @@ static const struct np_node root_nodes[] = {
 	{ "stream", S_IFREG | 0644, &np_stream_fops },
 	{ "cookies", S_IFREG | 0444, &cookies_fops },
 	{ "files", S_IFDIR, .make = np_pinned_directory },
+	{ "perfctr", S_IFDIR, .make = np_perfctr_new_root },
 	{},
 };
 

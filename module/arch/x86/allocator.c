@@ -7,6 +7,7 @@
 
 #include "arch/x86/registers.h"
 #include "compat/x86.h"
+#include "counting.h"
 #include "error.h"
 #include "source/source.h"
 
@@ -241,6 +242,7 @@ int np_pmu_reserve(struct np_error *why)
 			why, -EBUSY,
 			"the NMI watchdog, perf or a KVM guest holds the counters (sysctl kernel.nmi_watchdog=0 frees the watchdog's)");
 
+	np_rdpmc_scrub();
 	lock_allocator();
 	err = take_over_cpus(why);
 	unlock_allocator();

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Makes members of the tasks that exist already. */
+#ifndef _NMIPROF_PERFCTR_ATTACH_H
+#define _NMIPROF_PERFCTR_ATTACH_H
+
+#include "perfctr/set.h"
+
+/* The set is not running.  On failure it may have some members. */
+int np_attach(struct np_set *set, const struct file *file,
+	      struct np_error *why);
+
+/* Whether the opener of @file could ptrace @task.  Sleeps. */
+bool np_may_trace(const struct file *file, struct task_struct *task);
+
+#endif

@@ -1,0 +1,138 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Follows tasks through switch, migration, fork, exec and exit. */
+#include <linux/binfmts.h>
+#include <linux/mutex.h>
+#include <linux/tracepoint.h>
+
+#include "compat/perfctr.h"
+#include "perfctr/cpu.h"
+#include "perfctr/hooks.h"
+#include "perfctr/member.h"
+
+static DEFINE_MUTEX(hook_lock);
+static unsigned int nr_users;
+
+/* The scheduler has interrupts off for this one and the next. */
+static void on_switch(void *data, bool preempt, struct task_struct *prev,
+		      struct task_struct *next, unsigned int prev_state)
+{
+	np_cpu_switch(prev, next);
+}
+
+static void on_migrate(void *data, struct task_struct *task, int to)
+{
+	if (task_cpu(task) != to)
+		np_cpu_migrate(task, to);
+}
+
+/* Unlike sched_process_fork, task_newtask also sees io_uring's threads. */
+static void on_fork(void *data, struct task_struct *child,
+		    np_clone_flags_t clone_flags)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	np_members_fork(child);
+	local_irq_restore(flags);
+}
+
+static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
+		    struct linux_binprm *bprm)
+{
+	bool gained_privilege = bprm->secureexec || !np_current_dumpable();
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (np_members_exec(gained_privilege))
+		np_cpu_refresh();
+	local_irq_restore(flags);
+}
+
+static void on_exit(void *data, NP_EXIT_PROBE_PARAMETERS)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	if (np_members_exit())
+		np_cpu_refresh();
+	local_irq_restore(flags);
+}
+
+static struct hook {
+	const char *name;
+	void *probe;
+	struct tracepoint *tracepoint;
+} hooks[] = {
+	{ "sched_switch", on_switch },	   { "sched_migrate_task", on_migrate },
+	{ "task_newtask", on_fork },	   { "sched_process_exec", on_exec },
+	{ "sched_process_exit", on_exit },
+};
+
+/* None of them is exported. */
+static void note_tracepoint(struct tracepoint *tracepoint, void *data)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(hooks); i++)
+		if (!strcmp(tracepoint->name, hooks[i].name))
+			hooks[i].tracepoint = tracepoint;
+}
+
+static void unhook(unsigned int nr)
+{
+	while (nr--)
+		tracepoint_probe_unregister(hooks[nr].tracepoint,
+					    hooks[nr].probe, NULL);
+	tracepoint_synchronize_unregister();
+	np_members_free();
+}
+
+static int hook_all(struct np_error *why)
+{
+	if (!hooks[0].tracepoint)
+		for_each_kernel_tracepoint(note_tracepoint, NULL);
+	if (np_members_alloc())
+		return np_fail(why, -ENOMEM, "out of memory");
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(hooks); i++) {
+		int err = -EOPNOTSUPP;
+
+		if (hooks[i].tracepoint)
+			err = tracepoint_probe_register(hooks[i].tracepoint,
+							hooks[i].probe, NULL);
+		if (err) {
+			unhook(i);
+			return np_fail(why, err,
+				       "cannot hook the tracepoint %s",
+				       hooks[i].name);
+		}
+	}
+	return 0;
+}
+
+int np_hooks_get(struct np_error *why)
+{
+	int err = 0;
+
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS))
+		return np_fail(
+			why, -EOPNOTSUPP,
+			"following tasks needs a kernel with CONFIG_TRACEPOINTS");
+
+	mutex_lock(&hook_lock);
+	if (!nr_users)
+		err = hook_all(why);
+	if (!err)
+		nr_users++;
+	mutex_unlock(&hook_lock);
+	return err;
+}
+
+void np_hooks_put(void)
+{
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS))
+		return;
+
+	mutex_lock(&hook_lock);
+	if (!--nr_users)
+		unhook(ARRAY_SIZE(hooks));
+	mutex_unlock(&hook_lock);
+}

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A set: some events, counted for a thread, a process or the machine. */
+#ifndef _NMIPROF_PERFCTR_SET_H
+#define _NMIPROF_PERFCTR_SET_H
+
+#include <linux/atomic.h>
+#include <linux/cpumask.h>
+#include <linux/irq_work.h>
+
+#include "perfctr/arith.h"
+#include "perfctr/spec.h"
+
+struct file;
+struct np_page;
+struct np_set;
+struct np_user;
+struct pid;
+
+enum np_scope {
+	NP_THREAD,
+	NP_PROCESS,
+	NP_MACHINE,
+};
+
+/**
+ * struct np_subject - what is counted, and for whom
+ * @scope: how much
+ * @pid: of the thread or process; NULL for the machine
+ * @user: who pays; NULL for anybody with privilege
+ */
+struct np_subject {
+	enum np_scope scope;
+	struct pid *pid;
+	struct np_user *user;
+};
+
+/**
+ * struct np_slot - one event of a set
+ * @item: what was asked for
+ * @stand_in: the TSC counts in place of cycles
+ * @carried: taken over from the set before, by keep=
+ * @channel: on the perf source, the kernel's counters for the event
+ * @set: its owner
+ * @due: with a period, the tally's sum at the next overflow
+ * @overflow: raises that overflow on the pmu source
+ * @alarm: raises it on the perf source
+ */
+struct np_slot {
+	struct np_item item;
+	bool stand_in;
+	u64 carried;
+	struct np_channel *channel;
+	struct np_set *set;
+	u64 due;
+	struct np_overflow overflow;
+	struct perf_event *alarm;
+};
+
+/**
+ * struct np_set - see above
+ * @running: CPUs count for it
+ * @suspended: an overflow has halted everything but the TSC
+ * @retired: it has given up all but its counts
+ * @hooked: it holds the scheduler's tracepoints
+ * @reserved: it holds one of the places for the machine's sets
+ * @nr: of @slots
+ * @nr_wants: of @wants
+ * @tally: the one tally of a thread, which is on one CPU at a time
+ * @tallies: else one for each CPU
+ * @page: where the thread may read its counts, or NULL
+ * @rows: the counts of each task, with by=process or by=thread
+ * @wants: on the pmu source, the hardware events, choosiest first
+ * @subject: borrowed from the target
+ * @options: as asked for
+ * @hold: on the counters; its source is NP_SOURCE_AUTO if there is none
+ * @task: the thread, if that is the scope
+ * @gate: the function to which counting is confined, or NULL
+ * @cpus: where a set of the machine counts
+ * @members: under the member lock
+ * @machine_node: in cpu.c's list while a machine's set is running
+ * @nr_members: under the member lock
+ * @uncounted: new tasks for which there was no room
+ * @calls: to the function of @gate
+ * @carried_tsc: as np_slot.carried
+ * @overflowed: a bit for each slot that is due
+ * @suspend_work: leaves the NMI
+ * @signal_work: leaves hard interrupt context, on PREEMPT_RT
+ * @note: text that is kept for the set's users, or NULL
+ * @charge: bytes charged to the user
+ * @slots: in the order given
+ */
+struct np_set {
+	bool running;
+	bool suspended;
+	bool retired;
+	bool hooked;
+	bool reserved;
+	unsigned int nr;
+	unsigned int nr_wants;
+	struct np_tally *tally;
+	struct np_tally __percpu *tallies;
+	struct np_page *page;
+	struct np_rows *rows;
+	struct np_want *wants;
+	struct np_subject subject;
+	struct np_options options;
+	struct np_hold hold;
+	struct task_struct *task;
+	struct np_gate *gate;
+	cpumask_var_t cpus;
+	struct list_head members;
+	struct list_head machine_node;
+	unsigned int nr_members;
+	unsigned int uncounted;
+	atomic_long_t calls;
+	u64 carried_tsc;
+	unsigned long overflowed;
+	struct irq_work suspend_work;
+	struct irq_work signal_work;
+	char *note;
+	size_t charge;
+	struct np_slot slots[];
+};
+
+/* All of these sleep, and the caller serialises those on one set. */
+
+/*
+ * Makes a set that is not running yet, for whoever opened @file.  @old, if not
+ * NULL, is about to be replaced and may lend its counters.  On success @why
+ * says why any source was passed over.
+ */
+struct np_set *np_set_create(const struct np_spec *spec,
+			     const struct np_subject *subject,
+			     const struct file *file, struct np_set *old,
+			     struct np_error *why);
+void np_set_destroy(struct np_set *set);
+
+void np_set_start(struct np_set *set);
+/* On return no CPU touches the tallies. */
+void np_set_stop(struct np_set *set);
+void np_set_reset(struct np_set *set);
+void np_set_retire(struct np_set *set);
+
+/* Adds the counts of @old, which is stopped, that have a bit in @keep. */
+void np_set_carry(struct np_set *set, struct np_set *old, u32 keep);
+
+/* Whether nothing is left to count. */
+static inline bool np_set_ended(const struct np_set *set)
+{
+	return set->retired || (set->subject.scope != NP_MACHINE &&
+				!READ_ONCE(set->nr_members));
+}
+
+#endif
