@@ -33,7 +33,7 @@ static int check_file(const char *path)
 	return S_ISREG(status.st_mode) && !access(path, X_OK) ? 0 : EACCES;
 }
 
-static int search_path(const char *name)
+static int search_path(const char *name, char **found)
 {
 	char *copy = xstrdup(getenv("PATH") ?: DEFAULT_PATH), *rest = copy;
 	const char *directory;
@@ -46,18 +46,28 @@ static int search_path(const char *name)
 
 		if (!result || (result == EACCES && !access(path, F_OK)))
 			error = result;
-		free(path);
+		if (result)
+			free(path);
+		else
+			*found = path;
 	}
 	free(copy);
 	return error;
 }
 
-void child_check(const char *name)
+char *child_find(const char *name)
 {
-	int error = strchr(name, '/') ? check_file(name) : search_path(name);
+	char *path = strchr(name, '/') ? xstrdup(name) : NULL;
+	int error = path ? check_file(path) : search_path(name, &path);
 
 	if (error)
 		exit(report_failure(name, error));
+	return path;
+}
+
+void child_check(const char *name)
+{
+	free(child_find(name));
 }
 
 static void run(int socket, char *const argv[], const sigset_t *mask,

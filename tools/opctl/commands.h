@@ -17,11 +17,14 @@ __printf(1, 2) void usage_error(const char *format, ...)
 	__attribute__((noreturn));
 
 int cmd_annotate(int argc, char **argv);
+int cmd_count(int argc, char **argv);
 int cmd_diff(int argc, char **argv);
+int cmd_events(int argc, char **argv);
 int cmd_export(int argc, char **argv);
 int cmd_flame(int argc, char **argv);
 int cmd_import(int argc, char **argv);
 int cmd_merge(int argc, char **argv);
+int cmd_perfex(int argc, char **argv);
 int cmd_record(int argc, char **argv);
 int cmd_report(int argc, char **argv);
 int cmd_status(int argc, char **argv);

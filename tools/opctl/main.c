@@ -22,6 +22,8 @@ static const struct command subcommands[] = {
 	{ "flame", cmd_flame, "draw the stacks as a flame graph" },
 	{ "diff", cmd_diff, "show what changed between two recordings" },
 	{ "export", cmd_export, "write folded stacks or gmon.out" },
+	{ "count", cmd_count, "count events, exactly" },
+	{ "events", cmd_events, "list what this machine can count" },
 	{ "merge", cmd_merge, "sum recordings, or repair a torn one" },
 	{ "import", cmd_import, "convert a copy of the stream or of /proc/profile" },
 	{ "status", cmd_status, "show what the module is doing" },
@@ -30,6 +32,7 @@ static const struct command subcommands[] = {
 
 /* Each has a link to opctl: see OLD_NAMES in rules.mk. */
 static const struct command old_names[] = {
+	{ "perfex", cmd_perfex, NULL },
 	{},
 };
 

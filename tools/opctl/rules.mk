@@ -10,6 +10,7 @@ OPCTL_LIBS += -lpfm
 
 # Links to opctl, which acts by the name that it is called by.
 OLD_NAMES :=
+OLD_NAMES += perfex
 
 TARGETS += $(OPCTL) $(addprefix $(O)/bin/,$(OLD_NAMES))
 INSTALLS += install-opctl
