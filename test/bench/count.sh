@@ -1,0 +1,56 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# What counting costs beside perf, in guest instructions: a nanosecond is one.
+#
+# machine: kernel=6.12 pmu=intel icount=0 append=nmi_watchdog=0
+# modules: msr
+# needs: perf
+
+EVENTS=cycles,instructions,branches,instructions:u
+
+# added FILE: the instructions of a switch, beyond those of an uncounted one
+added() {
+	awk 'NR == 1 { bare = $1 } NR == 2 { printf "%.0f", $1 - bare }' bare "$1"
+}
+
+# compare WHAT: of the files "ours" and "theirs"
+compare() {
+	printf '%s: nmiprof %s, perf %s, ratio %.2f (target 0.25); ' "$1" \
+		"$(added ours)" "$(added theirs)" \
+		"$(calc "$(added ours) / $(added theirs)")"
+	printf 'MSR accesses: nmiprof %s, perf %s\n' "$(cut -d ' ' -f 2 ours)" \
+		"$(cut -d ' ' -f 2 theirs)"
+}
+
+test_context_switch() {
+	sleep 5
+	count_cost switch >bare
+	insmod /nmiprof.ko profile=off
+
+	perf stat -o perf.txt -e $EVENTS count_cost switch >theirs
+	opctl count --tsv -o opctl.txt -e $EVENTS count_cost switch >ours
+	assert_eq coverage "$(cut -f 3 opctl.txt | sort -u)" 100.00
+	assert_no_grep 'not (counted|supported)|%\)' perf.txt
+	compare 'Added to a switch within one counted command'
+
+	count_cost switch perf >theirs
+	count_cost switch nmiprof >ours
+	compare 'Added to a switch between tasks with a set each'
+
+	# perf takes its own hooks out a second after its last event.
+	sleep 3
+	count_cost switch >idle
+	sleep 1000 &
+	echo $EVENTS >/proc/$!/perfctr/control
+	count_cost switch >beside
+	echo "Added to a switch of $(cut -d ' ' -f 1 bare) between uncounted tasks:" \
+		"$(added idle) while nobody counts, $(added beside) while somebody does"
+}
+
+test_reading_ones_own_counter() {
+	insmod /nmiprof.ko profile=off
+	theirs=$(count_cost read perf)
+	ours=$(count_cost read nmiprof)
+	printf 'A self-read: nmiprof %s, perf %s, ratio %.2f (target 1)\n' \
+		"$ours" "$theirs" "$(calc "$ours / $theirs")"
+}
