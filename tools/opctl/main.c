@@ -18,6 +18,7 @@ struct command {
 static const struct command subcommands[] = {
 	{ "record", cmd_record, "sample a command, processes or the machine" },
 	{ "report", cmd_report, "show where the time went" },
+	{ "top", cmd_top, "show the hottest functions, live" },
 	{ "annotate", cmd_annotate, "show a function by line and instruction" },
 	{ "flame", cmd_flame, "draw the stacks as a flame graph" },
 	{ "diff", cmd_diff, "show what changed between two recordings" },
@@ -25,7 +26,8 @@ static const struct command subcommands[] = {
 	{ "count", cmd_count, "count events, exactly" },
 	{ "events", cmd_events, "list what this machine can count" },
 	{ "merge", cmd_merge, "sum recordings, or repair a torn one" },
-	{ "import", cmd_import, "convert a copy of the stream or of /proc/profile" },
+	{ "import", cmd_import,
+	  "convert a copy of the stream or of /proc/profile" },
 	{ "status", cmd_status, "show what the module is doing" },
 	{},
 };

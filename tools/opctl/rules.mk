@@ -6,6 +6,7 @@ OPCTL_SOURCES := $(wildcard opctl/*.c opctl/*/*.c)
 COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
 
 OPCTL_LIBS := $(LIBNMIPROF_LIBS)
+OPCTL_LIBS += -lncursesw -ltinfo
 OPCTL_LIBS += -lpfm
 
 # Links to opctl, which acts by the name that it is called by.

@@ -1,0 +1,76 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
+#include "lib/util.h"
+#include "opctl/top/window.h"
+
+/* Names are kept from one interval to the next, up to a point. */
+#define MAX_KEPT_LOCATIONS (1 << 18)
+
+static uint32_t copy_location(struct profile *to, const struct profile *from,
+			      uint32_t id)
+{
+	const struct location *location = &from->locations[id];
+	uint32_t mapping = profile_add_mapping(to, location_mapping(from, id));
+	struct function function;
+
+	id = profile_add_location(to, mapping, location->offset);
+	if (location->function != PROFILE_NONE) {
+		function = from->functions[location->function];
+		function.mapping = mapping;
+		to->locations[id].function =
+			profile_add_function(to, &function);
+	}
+	return id;
+}
+
+static void copy_samples(struct profile *to, const struct profile *from)
+{
+	/* Each location's number in @to, plus one. */
+	uint32_t *copies = xcalloc(from->nr_locations, sizeof(*copies));
+	uint32_t stack[PROFILE_MAX_DEPTH];
+
+	for (uint32_t i = 0; i < from->nr_samples; i++) {
+		const struct sample *sample = &from->samples[i];
+		const uint32_t *frames = profile_frames(from, sample);
+		uint32_t context = profile_add_context(
+			to, &from->contexts[sample->context]);
+
+		for (unsigned int depth = 0; depth < sample->depth; depth++) {
+			uint32_t *copy = &copies[frames[depth]];
+
+			if (!*copy)
+				*copy = copy_location(to, from, frames[depth]) +
+					1;
+			stack[depth] = *copy - 1;
+		}
+		profile_add_sample(to, sample->event, context, stack,
+				   sample->depth, sample->count);
+	}
+	free(copies);
+}
+
+void window_add(struct profile *shown, const struct profile *incoming)
+{
+	while (shown->nr_events < incoming->nr_events) {
+		struct event event = incoming->events[shown->nr_events];
+
+		event.samples = 0;
+		profile_add_event(shown, &event);
+	}
+	for (uint32_t i = 0; i < incoming->nr_info; i++)
+		profile_set_info(shown, incoming->info[i].key,
+				 incoming->info[i].value);
+	for (int i = 0; i < NR_TALLIES; i++)
+		shown->tally[i] += incoming->tally[i];
+	copy_samples(shown, incoming);
+}
+
+void window_restart(struct profile *incoming)
+{
+	memset(incoming->tally, 0, sizeof(incoming->tally));
+	if (incoming->nr_locations > MAX_KEPT_LOCATIONS)
+		profile_forget_locations(incoming);
+	else
+		profile_forget_samples(incoming);
+}
