@@ -193,8 +193,10 @@ static void print_row(const struct diff_row *row, const struct event *event,
 	       amount_of(event, change->delta, true).text);
 	if (change->value[BEFORE] && change->value[AFTER])
 		printf("%+8.1f%%", 100 * change->delta / change->value[BEFORE]);
-	else
+	else if (change->significant)
 		printf("%9s", change->value[AFTER] ? "new" : "gone");
+	else
+		printf("%9s", "");
 	printf("%s %9s %9s %9s  %-*s  %s\n", colour(COLOUR_PLAIN),
 	       amount_of(event, change->noise, false).text,
 	       amount_of(event, change->value[BEFORE], false).text,
