@@ -105,6 +105,40 @@ test_each_form_of_dwarf() {
 	done
 }
 
+# It writes no .debug_aranges, and calls the main source file number 0.
+test_dwarf_from_clang() {
+	need clang-14
+	COMPILER=clang-14 build_hotline
+	record_hotline
+	opctl annotate hot >out
+	assert_hot_spots_marked out
+	opctl annotate -s hot >out
+	assert_grep 'void hot\(long rounds\)$' out
+}
+
+test_overloads_in_a_namespace() {
+	need c++ objdump
+	cat >sums.cc <<-EOF
+		namespace sums {
+		inline __attribute__((always_inline)) int square(int n) { return n * n; }
+		int add(int n) { return square(n) + 1; }
+		long add(long n) { return n * n + 2; }
+		}
+		int main() { return 0; }
+	EOF
+	c++ -O1 -g -Wl,--build-id -fPIE -pie -o sums sums.cc
+	make-recording >nmiprof.pb.gz <<-EOF
+		event cycles 1000 0
+		sample 0 10 $PWD/sums|$(addresses sums _ZN4sums3addEi imul)
+		sample 0 30 $PWD/sums|$(addresses sums _ZN4sums3addEl imul)
+		name
+	EOF
+	opctl annotate sums::add >out
+	assert_eq functions "$(sed -n 's/ in \/.*//p' out | xargs)" \
+		'sums::add(long) sums::add(int)'
+	assert_grep '^> +sums.cc:2 .*\[square inlined at sums.cc:3\]' out
+}
+
 test_a_separate_debug_file() {
 	build_hotline
 	record_hotline

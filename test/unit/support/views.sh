@@ -15,7 +15,7 @@ build_hotline() {
 	[ "$(uname -m)" = x86_64 ] || skip "the hot instruction is x86's"
 	need objdump
 	cp "$SRC/test/qemu/workloads/hotline.c" .
-	cc -O1 -g -Wl,--build-id -fPIE -pie "$@" -o hotline hotline.c
+	"${COMPILER:-cc}" -O1 -g -Wl,--build-id -fPIE -pie "$@" -o hotline hotline.c
 }
 
 # line_of MARK: the line of hotline.c that has this comment
@@ -33,7 +33,7 @@ addresses() {
 record_hotline() {
 	image=$PWD/hotline
 	hot_at=$(addresses hotline hot 'rep stos')
-	cool_at=$(addresses hotline hot 'add +[$]0xa,')
+	cool_at=$(addresses hotline hot 'addq? +[$]0xa,')
 	call_at=$(addresses hotline main 'call.*<hot>')
 	make-recording >nmiprof.pb.gz <<-EOF
 		event cpu-clock 1000000 1000
