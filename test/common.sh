@@ -34,21 +34,21 @@ packages() {
 # current directory, which then takes that name.  Safe against other runs and
 # against interruption.
 cached() (
-	dir=$1
+	_cached=$1
 	shift
-	[ ! -d "$dir" ] || exit 0
-	mkdir -p "${dir%/*}"
-	exec 9>"$dir.lock"
+	[ ! -d "$_cached" ] || exit 0
+	mkdir -p "${_cached%/*}"
+	exec 9>"$_cached.lock"
 	flock 9
-	[ ! -d "$dir" ] || exit 0
-	rm -rf "$dir.part"
-	mkdir "$dir.part"
-	cd "$dir.part" || exit
+	[ ! -d "$_cached" ] || exit 0
+	rm -rf "$_cached.part"
+	mkdir "$_cached.part"
+	cd "$_cached.part" || exit
 	("$@") >&2 9>&-
 	# Not "|| exit", which would turn "set -e" off inside the command.
-	status=$?
-	[ "$status" -eq 0 ] || exit "$status"
-	mv "$dir.part" "$dir"
+	_status=$?
+	[ "$_status" -eq 0 ] || exit "$_status"
+	mv "$_cached.part" "$_cached"
 )
 
 # quietly COMMAND...: shows the command's output only if it fails

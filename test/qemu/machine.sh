@@ -87,6 +87,11 @@ describe_machine() {
 	icount=$(setting icount "$1")
 	accel=tcg console=ttyS0 command_line=''
 	describe_architecture "$(arch_of "$(setting kernel "$1")")"
+	# With a thread for each CPU, QEMU 7.2 may run code that was since patched.
+	case "$accel $1 " in
+	tcg*" parallel "*) ;;
+	tcg*) accel=tcg,thread=single ;;
+	esac
 
 	options="-nodefaults -nic none -display none -no-reboot -accel $accel
 		-smp $(setting smp "$1" 1) -m $(setting memory "$1" 512)
@@ -98,7 +103,8 @@ describe_machine() {
 	for word in $1; do
 		case $word in
 		append=*) command_line="$command_line ${word#append=}" ;;
-		kernel=* | pmu=* | smp=* | memory=* | icount=* | cases=* | slow) ;;
+		kernel=* | pmu=* | smp=* | memory=* | icount=* | cases=*) ;;
+		parallel | slow) ;;
 		*) die "unknown word '$word' in a machine line" ;;
 		esac
 	done
