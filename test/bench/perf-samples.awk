@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
-# Turns "perf script" output into input for make-recording, with a flush each
-# second as the recorder has.  User addresses are left for our own symbolizer.
+# Turns "perf script" output into input for make-recording, with a flush for each
+# second of CPU time, as the recorder would have on a host with nothing else to
+# do.  User addresses are left for our own symbolizer.
 
 function hex(text,	value, i) {
 	if (text in known)
@@ -69,10 +70,8 @@ BEGIN {
 
 {
 	finish()
-	if (int($4) != second) {
+	if (taken++ % (1e9 / period) == 0)
 		printf "name\ntally duration_ns %d000000000\nflush\n", seconds++
-		second = int($4)
-	}
 	split($2, part, "/")
 	pid = part[1]
 	exe = (pid, "") in program ? program[pid, ""] : "-"

@@ -50,6 +50,16 @@ struct reader {
 	ProtobufCBinaryData labels;
 	uint32_t context;
 
+	/*
+	 * When only the sampled location is wanted, an array for each event
+	 * does the summing, with far fewer misses of the cache than a hash.
+	 */
+	struct sums {
+		uint64_t *counts;
+		uint32_t length;
+	} sums[PROFILE_MAX_EVENTS];
+	uint64_t totals[PROFILE_MAX_EVENTS];
+
 	/* What later members replace, and so is summed only at the end. */
 	struct profile latest;
 };
@@ -138,6 +148,7 @@ static bool read_header(struct reader *reader, const Pprof__Header *header)
 				    escape(reader->name), PROFILE_MAX_EVENTS);
 		reader->earlier_samples[i] =
 			reader->profile->events[id].samples;
+		reader->totals[i] = reader->earlier_samples[i];
 		reader->events[reader->nr_events++] = id;
 	}
 	return true;
@@ -336,6 +347,30 @@ static size_t take_array(ProtobufCBinaryData *bytes, uint64_t tag,
 	return count;
 }
 
+static void add_to_sums(struct sums *sums, uint32_t location, uint64_t count)
+{
+	while (sums->length <= location)
+		ARRAY_APPEND(sums->counts, sums->length);
+	sums->counts[location] += count;
+}
+
+static void empty_sums(struct reader *reader, uint32_t i)
+{
+	struct profile *profile = reader->profile;
+	const struct sums *sums = &reader->sums[i];
+	uint32_t context;
+
+	if (!sums->length)
+		return;
+	context = profile_add_context(profile, &CONTEXT_UNKNOWN);
+	for (uint32_t location = 0; location < sums->length; location++)
+		if (sums->counts[location])
+			profile_add_sample(profile, reader->events[i], context,
+					   &location, 1,
+					   sums->counts[location]);
+	free(sums->counts);
+}
+
 /*
  * Unpacking every sample with its labels would be most of a report's time.  So
  * the two arrays are taken off the front here, and protobuf-c gets the rest
@@ -363,13 +398,15 @@ static bool read_sample(struct reader *reader, ProtobufCBinaryData bytes)
 			return reject(reader, "bad location in a sample");
 	}
 	for (size_t i = 0; i < nr_counts; i++) {
-		uint32_t event = reader->events[i];
-
-		if (counts[i] >
-		    SAMPLES_LIMIT - reader->profile->events[event].samples)
+		if (counts[i] > SAMPLES_LIMIT - reader->totals[i])
 			return reject(reader, "a count is out of range");
-		if (counts[i])
-			profile_add_sample(reader->profile, event,
+		reader->totals[i] += counts[i];
+		if (!counts[i])
+			continue;
+		if (reader->filter.omit == (OMIT_CONTEXT | OMIT_CALLERS))
+			add_to_sums(&reader->sums[i], frames[0], counts[i]);
+		else
+			profile_add_sample(reader->profile, reader->events[i],
 					   reader->context, frames, depth,
 					   counts[i]);
 	}
@@ -524,16 +561,18 @@ bool recording_read(struct profile *profile, int fd, const char *name,
 	while (ok && (status = members_next(members)) == MEMBER_WHOLE)
 		ok = read_member(&reader, members);
 	ok = ok && explain_end(&reader, status, members->end);
-	if (ok)
-		sum_latest(&reader);
-
 	members_close(members);
-	profile_free(&reader.latest);
 	strtab_free(&reader.text);
 	free(reader.strings.ids);
 	free(reader.mappings.ids);
 	free(reader.functions.ids);
 	free(reader.locations.ids);
+
+	for (uint32_t i = 0; i < reader.nr_events; i++)
+		empty_sums(&reader, i);
+	if (ok)
+		sum_latest(&reader);
+	profile_free(&reader.latest);
 	return ok;
 }
 

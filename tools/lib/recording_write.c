@@ -22,8 +22,6 @@
 #define REMEMBER_LOCATIONS (1 << 19)
 #define REMEMBER_NAMES (1 << 17)
 
-#define COMPRESSION_LEVEL 4
-
 /* A tag, a length, and a varint of ten bytes at most for each number. */
 #define SAMPLE_ROOM(depth) (2 * 4 + 10 * ((depth) + PROFILE_MAX_EVENTS))
 #define LABELS_ROOM (NR_LABELS * (2 + 4 * 11))
@@ -125,7 +123,12 @@ static void end_member(struct recording_writer *writer)
 	if (writer->error || !zlib->avail_in)
 		return;
 
+	/*
+	 * The best match for a row is in the last few, so search little; but do
+	 * look one byte on, past the byte in which the row is new.
+	 */
 	deflateReset(zlib);
+	deflateTune(zlib, 258, 64, 32, 4);
 	zlib->avail_out = deflateBound(zlib, zlib->avail_in);
 	zlib->next_out = reserve(&writer->packed, zlib->avail_out);
 	if (deflate(zlib, Z_FINISH) != Z_STREAM_END)
@@ -411,8 +414,8 @@ static void put_sample_batch(struct recording_writer *writer,
 }
 
 /*
- * By context and then by location, which leaves gzip about one new byte a row
- * to store and lets a reader decode the labels once for many rows.
+ * By context, by caller or else count, and by location.  That leaves gzip about
+ * one new byte a row, and lets a reader decode the labels once for many rows.
  */
 static void put_samples(struct recording_writer *writer)
 {
@@ -425,8 +428,9 @@ static void put_samples(struct recording_writer *writer)
 		const uint32_t *frames = profile_frames(profile, sample);
 		uint64_t minor = writer->location_ids[frames[0]];
 
-		if (sample->depth > 1)
-			minor |= writer->location_ids[frames[1]] << 32;
+		minor |= (sample->depth > 1 ? writer->location_ids[frames[1]] :
+					      sample->count)
+			 << 32;
 		keys[i] = (struct sort_key){ minor, sample->context, i };
 	}
 	qsort(keys, count, sizeof(*keys), compare_keys);
@@ -534,7 +538,7 @@ struct recording_writer *recording_writer_new(int fd, struct profile *profile)
 	writer->whole = -1;
 	if (!fstat(fd, &status) && S_ISREG(status.st_mode))
 		writer->whole = status.st_size;
-	if (deflateInit2(&writer->zlib, COMPRESSION_LEVEL, Z_DEFLATED,
+	if (deflateInit2(&writer->zlib, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
 			 GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
 		die("out of memory");
 	return writer;
