@@ -82,25 +82,35 @@ static uint32_t hash_row(const struct profile *profile, unsigned int by,
 	return hash_finish(mix);
 }
 
+static uint64_t caller_key(const struct profile *profile, uint32_t caller)
+{
+	return caller == PROFILE_NONE ?
+		       caller :
+		       location_key(profile, BY_SYMBOL, caller);
+}
+
 static uint32_t find_row(struct summing *summing, uint32_t location,
-			 uint32_t context)
+			 uint32_t caller, uint32_t context)
 {
 	const struct profile *profile = summing->profile;
 	unsigned int by = summing->query->by;
 	uint64_t place = location_key(profile, by, location);
-	uint32_t hash = hash_row(profile, by, place, context);
+	uint64_t from = caller_key(profile, caller);
+	uint32_t hash = hash_row(profile, by, hash_word(place, from), context);
 	struct table *table = summing->table;
 
 	index_for_each(&summing->index, hash, slot) {
 		const struct row *row = &table->rows[slot->id];
 
 		if (location_key(profile, by, row->location) == place &&
+		    caller_key(profile, row->caller) == from &&
 		    !compare_contexts(profile, by, row->context, context))
 			return slot->id;
 	}
 	index_add(&summing->index, hash, table->nr_rows);
-	*ARRAY_APPEND(table->rows, table->nr_rows) =
-		(struct row){ .location = location, .context = context };
+	*ARRAY_APPEND(table->rows, table->nr_rows) = (struct row){
+		.location = location, .context = context, .caller = caller
+	};
 	return table->nr_rows - 1;
 }
 
@@ -124,7 +134,11 @@ static void count_frame(struct summing *summing, uint32_t id,
 	const uint32_t *stand_ins = summing->query->stand_ins;
 	uint32_t location = stand_ins ? stand_ins[frames[frame]] :
 					frames[frame];
-	uint32_t position = find_row(summing, location, sample->context);
+	bool has_caller = summing->query->by & BY_CALLER &&
+			  frame + 1 < sample->depth;
+	uint32_t caller = has_caller ? frames[frame + 1] : PROFILE_NONE;
+	uint32_t position =
+		find_row(summing, location, caller, sample->context);
 	struct row *row = &summing->table->rows[position];
 
 	if (position >= summing->nr_last_samples)

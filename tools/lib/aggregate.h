@@ -15,6 +15,7 @@ enum {
 	BY_TID = 1 << 5,
 	BY_CPU = 1 << 6,
 	BY_EXE = 1 << 7,
+	BY_CALLER = 1 << 8, /* the symbol that called the frame, if any did */
 	BY_LOCATION_ANY = BY_ADDRESS | BY_SYMBOL | BY_IMAGE,
 };
 
@@ -43,6 +44,7 @@ struct row {
 	uint64_t self; /* those in which the row's frame is the sampled one */
 	uint32_t location;
 	uint32_t context;
+	uint32_t caller; /* a location, with BY_CALLER */
 };
 
 struct table {

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <err.h>
 #include <string.h>
 
 #include "lib/oldevents.h"
@@ -24,22 +25,22 @@
 
 const struct old_event old_events[] = {
 	EXACT("CPU_CLK_UNHALTED", "cycles",
-	      "Cycles while the CPU is not halted", 0x3c, 6000, 0),
+	      "Cycles while the CPU is not halted", 0x3c, 3000, 0),
 	EXACT("cpu_clk_unhalted", "cycles",
-	      "Cycles while the CPU is not halted", 0x3c, 6000, 0),
+	      "Cycles while the CPU is not halted", 0x3c, 3000, 0),
 	EXACT("GLOBAL_POWER_EVENTS", "cycles",
-	      "Cycles while the CPU is not stopped", 0x1d, 6000, 0x1),
-	EXACT("CPU_CYCLES", "cycles", "Cycles", 0xff, 6000, 0),
+	      "Cycles while the CPU is not stopped", 0x1d, 3000, 0x1),
+	EXACT("CPU_CYCLES", "cycles", "Cycles", 0xff, 3000, 0),
 	EXACT("INST_RETIRED", "instructions", "Instructions completed", 0xc0,
-	      6000, 0),
+	      3000, 0),
 	EXACT("INST_RETIRED_ANY_P", "instructions", "Instructions completed",
 	      0xc0, 6000, 0),
 	EXACT("INSTR_RETIRED", "instructions", "Instructions completed", 0x23,
-	      6000, 0x1),
+	      3000, 0x1),
 	EXACT("RETIRED_INSNS", "instructions", "Instructions completed", 0xc0,
-	      6000, 0),
+	      3000, 0),
 	EXACT("RETIRED_INSTRUCTIONS", "instructions", "Instructions completed",
-	      0xc0, 6000, 0),
+	      0xc0, 3000, 0),
 	EXACT("LLC_MISSES", "cache-misses", "Misses of the last level of cache",
 	      0x2e, 6000, 0x41),
 	EXACT("LLC_REFS", "cache-references",
@@ -53,22 +54,22 @@ const struct old_event old_events[] = {
 	LOOSE("L2_CACHE_MISS", "cache-misses", "Misses of the L2 cache", 0x7e,
 	      500, 0, L2_WAS_LAST),
 	LOOSE("BSQ_CACHE_REFERENCE", "cache-references",
-	      "Cache requests seen by the bus unit", 0x0c, 6000, 0,
+	      "Cache requests seen by the bus unit", 0x0c, 3000, 0,
 	      LAST_REQUESTS),
 	LOOSE("BSQ_CACHE_REFERENCE", "cache-references",
-	      "Cache requests seen by the bus unit", 0x0c, 6000, 0x73f,
+	      "Cache requests seen by the bus unit", 0x0c, 3000, 0x73f,
 	      LAST_REQUESTS),
 	LOOSE("BSQ_CACHE_REFERENCE", "cache-misses",
-	      "Cache misses seen by the bus unit", 0x0c, 6000, 0x100,
+	      "Cache misses seen by the bus unit", 0x0c, 3000, 0x100,
 	      LAST_MISSES),
 	LOOSE("BSQ_CACHE_REFERENCE", "cache-misses",
-	      "Cache misses seen by the bus unit", 0x0c, 6000, 0x200,
+	      "Cache misses seen by the bus unit", 0x0c, 3000, 0x200,
 	      LAST_MISSES),
 	LOOSE("BSQ_CACHE_REFERENCE", "cache-misses",
-	      "Cache misses seen by the bus unit", 0x0c, 6000, 0x300,
+	      "Cache misses seen by the bus unit", 0x0c, 3000, 0x300,
 	      LAST_MISSES),
 	LOOSE("BSQ_CACHE_REFERENCE", "cache-misses",
-	      "Cache misses seen by the bus unit", 0x0c, 6000, 0x700,
+	      "Cache misses seen by the bus unit", 0x0c, 3000, 0x700,
 	      LAST_MISSES),
 	LOOSE("DATA_MEM_REFS", "L1-dcache-loads", "Loads and stores", 0x43, 500,
 	      0, NO_STORES),
@@ -95,7 +96,7 @@ const struct old_event old_events[] = {
 	EXACT("RETIRED_MISPREDICTED_BRANCH_INSTRUCTIONS", "branch-misses",
 	      "Mispredicted branches", 0xc3, 500, 0),
 	EXACT("MISPRED_BRANCH_RETIRED", "branch-misses",
-	      "Mispredicted branches", 0x02, 6000, 0x1),
+	      "Mispredicted branches", 0x02, 3000, 0x1),
 	EXACT("IFU_IFETCH", "L1-icache-loads", "Instruction fetches", 0x80, 500,
 	      0),
 	EXACT("IFU_IFETCH_MISS", "L1-icache-load-misses",
@@ -135,4 +136,11 @@ const struct old_event *old_event_with_mask(const struct old_event *event,
 			return row;
 	/* Scripts write 0 for "no mask", whatever the default was. */
 	return mask ? NULL : old_event_find(event->name);
+}
+
+void old_event_warn(const struct old_event *event)
+{
+	if (event->loose)
+		warnx("%s is taken as %s, a loose match: %s", event->name,
+		      event->generic, event->loose);
 }

@@ -13,7 +13,7 @@ struct old_event {
 	const char *generic; /* today's name */
 	const char *description;
 	unsigned int code; /* on the first CPU that had it */
-	unsigned int min_count;
+	unsigned int min_count; /* the least that any CPU allowed */
 	unsigned int mask; /* the default unit mask */
 	const char *loose; /* how today's event differs; NULL if it does not */
 	bool clock; /* it was a timer, and "cycles" on a clock stands in */
@@ -28,5 +28,8 @@ const struct old_event *old_event_find(const char *name);
 /* The row of @event's name that has @mask, or NULL. */
 const struct old_event *old_event_with_mask(const struct old_event *event,
 					    unsigned int mask);
+
+/* Says on standard error how a loose match differs. */
+void old_event_warn(const struct old_event *event);
 
 #endif

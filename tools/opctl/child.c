@@ -55,14 +55,33 @@ static int search_path(const char *name, char **found)
 	return error;
 }
 
+/* 0, or the exit status that a shell would give, having said why. */
+static int locate(const char *name, char **path)
+{
+	int error;
+
+	*path = strchr(name, '/') ? xstrdup(name) : NULL;
+	error = *path ? check_file(*path) : search_path(name, path);
+	return error ? report_failure(name, error) : 0;
+}
+
 char *child_find(const char *name)
 {
-	char *path = strchr(name, '/') ? xstrdup(name) : NULL;
-	int error = path ? check_file(path) : search_path(name, &path);
+	char *path;
+	int status = locate(name, &path);
 
-	if (error)
-		exit(report_failure(name, error));
+	if (status)
+		exit(status);
 	return path;
+}
+
+bool child_can_run(const char *name)
+{
+	char *path;
+	int status = locate(name, &path);
+
+	free(path);
+	return !status;
 }
 
 void child_check(const char *name)

@@ -21,6 +21,9 @@ void child_check(const char *name);
 /* The same, and returns the program's path for the caller to free. */
 char *child_find(const char *name);
 
+/* The same, but returns false where those would exit. */
+bool child_can_run(const char *name);
+
 /*
  * The command gets our environment and descriptors, and the signal mask @mask
  * unless that is NULL.  With @quiet its standard output goes to standard error.

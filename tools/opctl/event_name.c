@@ -136,9 +136,7 @@ char *event_translate(const char *name)
 	refuse_unsupported(name);
 
 	if (old) {
-		if (old->loose)
-			warnx("%s is taken as %s, a loose match: %s", old->name,
-			      old->generic, old->loose);
+		old_event_warn(old);
 		result = xasprintf("%s%s", old->generic, modes);
 	} else if (looks_native(base)) {
 		result = translate_native(base, modes);

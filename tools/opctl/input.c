@@ -17,8 +17,7 @@ struct selection {
 	struct strtab passed_over; /* the first few, to list if none matches */
 };
 
-/* Walks "N,N-M,...", dying if it is not such a list. */
-static bool in_number_list(const char *list, uint32_t number)
+bool in_number_list(const char *list, uint32_t number)
 {
 	const char *rest = list;
 	bool found = false;

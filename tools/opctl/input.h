@@ -79,6 +79,9 @@ struct input {
 /* False if @option is none of the above. */
 bool input_option(struct input *input, int option, const char *argument);
 
+/* Dies if @list is not of the form "N,N-M,...". */
+bool in_number_list(const char *list, uint32_t number);
+
 /* Were some tasks or CPUs picked out? */
 bool input_is_filtered(const struct input *input);
 
