@@ -30,4 +30,17 @@ int cmd_report(int argc, char **argv);
 int cmd_status(int argc, char **argv);
 int cmd_top(int argc, char **argv);
 
+int cmd_ocount(int argc, char **argv);
+int cmd_op_help(int argc, char **argv);
+int cmd_op_import(int argc, char **argv);
+int cmd_op_merge(int argc, char **argv);
+int cmd_op_time(int argc, char **argv);
+int cmd_op_to_source(int argc, char **argv);
+int cmd_opannotate(int argc, char **argv);
+int cmd_opcontrol(int argc, char **argv);
+int cmd_operf(int argc, char **argv);
+int cmd_ophelp(int argc, char **argv);
+int cmd_opreport(int argc, char **argv);
+int cmd_oprofpp(int argc, char **argv);
+
 #endif

@@ -32,9 +32,21 @@ static const struct command subcommands[] = {
 	{},
 };
 
-/* Each has a link to opctl: see OLD_NAMES in rules.mk. */
+/* Each is a link to opctl (see OLD_NAMES in rules.mk), and "opctl NAME" too. */
 static const struct command old_names[] = {
 	{ "perfex", cmd_perfex, NULL },
+	{ "ocount", cmd_ocount, NULL },
+	{ "op_help", cmd_op_help, NULL },
+	{ "op_import", cmd_op_import, NULL },
+	{ "op_merge", cmd_op_merge, NULL },
+	{ "op_time", cmd_op_time, NULL },
+	{ "op_to_source", cmd_op_to_source, NULL },
+	{ "opannotate", cmd_opannotate, NULL },
+	{ "opcontrol", cmd_opcontrol, NULL },
+	{ "operf", cmd_operf, NULL },
+	{ "ophelp", cmd_ophelp, NULL },
+	{ "opreport", cmd_opreport, NULL },
+	{ "oprofpp", cmd_oprofpp, NULL },
 	{},
 };
 
@@ -94,6 +106,11 @@ static int run(int argc, char **argv)
 	if (old) {
 		argv[0] = program_invocation_short_name;
 		return old->run(argc, argv);
+	}
+	old = argc < 2 ? NULL : find(old_names, argv[1]);
+	if (old) {
+		program_invocation_short_name = argv[1];
+		return old->run(argc - 1, argv + 1);
 	}
 	if (argc < 2) {
 		print_help(stderr);

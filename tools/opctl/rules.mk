@@ -10,10 +10,10 @@ OPCTL_LIBS += -lncursesw -ltinfo
 OPCTL_LIBS += -lpfm
 
 # Links to opctl, which acts by the name that it is called by.
-OLD_NAMES :=
-OLD_NAMES += perfex
+OLD_NAMES := ocount op_help op_import op_merge op_time op_to_source opannotate \
+	     operf ophelp opreport oprofpp perfex
 
-TARGETS += $(OPCTL) $(addprefix $(O)/bin/,$(OLD_NAMES))
+TARGETS += $(OPCTL) $(O)/bin/opcontrol $(addprefix $(O)/bin/,$(OLD_NAMES))
 INSTALLS += install-opctl
 
 $(OPCTL): $(call objects,$(OPCTL_SOURCES)) $(LIBNMIPROF)
@@ -26,9 +26,13 @@ $(call objects,opctl/flame/assets.c): opctl/flame/flame.css opctl/flame/flame.js
 $(addprefix $(O)/bin/,$(OLD_NAMES)): | $(OPCTL)
 	ln -sf opctl $@
 
+$(O)/bin/opcontrol: opctl/legacy/opcontrol.sh
+	install -D -m 755 $< $@
+
 .PHONY: install-opctl
 install-opctl: $(OPCTL)
 	install -D -m 755 $(OPCTL) $(DESTDIR)$(BINDIR)/opctl
+	install -m 755 opctl/legacy/opcontrol.sh $(DESTDIR)$(BINDIR)/opcontrol
 	install -D -m 644 opctl/completion.bash $(DESTDIR)$(COMPLETIONDIR)/opctl
 	ln -sf opctl $(DESTDIR)$(COMPLETIONDIR)/readprof
 	for name in $(OLD_NAMES); do \
