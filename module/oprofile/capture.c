@@ -267,8 +267,11 @@ static int prepare_cpu(unsigned int cpu)
 
 void np_capture_flush(void)
 {
+	/* Where irq_work_sync() sleeps, it has room for one waiter. */
+	static DEFINE_MUTEX(flush_mutex);
 	unsigned int cpu;
 
+	mutex_lock(&flush_mutex);
 	for_each_possible_cpu(cpu) {
 		struct np_cpu_buffer *buffer = np_cpu_buffer(cpu);
 
@@ -277,6 +280,7 @@ void np_capture_flush(void)
 			np_resolver_flush(&buffer->resolver);
 		}
 	}
+	mutex_unlock(&flush_mutex);
 }
 
 static void free_buffers(void)

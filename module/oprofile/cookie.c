@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * A cookie is made in interrupt context, where all that can be done is to take
- * a reference to the open file.  The drain then settles it: it finds the name,
- * and trades the file for its path, which holds no file locks and no write
- * access.  That pin lasts until the reader drops it.
+ * A cookie is made in interrupt context, from a spare, and all that can be done
+ * there is to take a reference to the open file.  The drain then settles it: it
+ * finds the name, and trades the file for its path, which holds no file locks and
+ * no write access.  That pin lasts until the reader drops it.
  *
  * Files are told apart by their attributes, not by address, so a cookie needs no
  * pin to stay valid, and a file that is rewritten in place gets a new one.
@@ -21,8 +21,8 @@
 
 /* Past this the oldest is forgotten, and gets a new cookie if it comes back. */
 #define MAX_SETTLED 16384
-/* Past this, samples in further new files are lost until the drain has run. */
-#define MAX_FRESH 4096
+/* With none left, samples in new files are lost until the drain has run. */
+#define NR_SPARES 1024
 
 #define DELETED_SUFFIX " (deleted)"
 
@@ -41,8 +41,9 @@ struct file_key {
  * @serial: the cookie itself
  * @sampled: some frame refers to it
  * @deleted: the file had no name left when the cookie was settled
- * @list: in @fresh, then in @settled
+ * @list: in @spares, then in @fresh, then in @settled
  * @file: until it is settled
+ * @special: if there is no file, the name until then
  * @pin: from then on; its dentry is NULL once dropped
  * @name: the path; NULL if memory was short
  * @rcu: NMIs search the table
@@ -55,6 +56,7 @@ struct cookie {
 	bool deleted;
 	struct list_head list;
 	struct file *file;
+	char special[16];
 	struct path pin;
 	const char *name;
 	struct rcu_head rcu;
@@ -65,7 +67,8 @@ static bool name_special;
 
 static DEFINE_RAW_SPINLOCK(fresh_lock);
 static LIST_HEAD(fresh);
-static unsigned int nr_fresh;
+static LIST_HEAD(spares);
+static unsigned int nr_spares;
 /* It runs on across sessions, so a stale name in files/ finds nothing. */
 static unsigned long last_serial;
 
@@ -134,33 +137,40 @@ unsigned long np_cookie_of_exe(struct mm_struct *mm)
 static struct cookie *create(const struct file_key *key, struct file *file,
 			     const char *name)
 {
-	const gfp_t gfp = GFP_ATOMIC | __GFP_NOWARN;
-	struct cookie *cookie, *found;
+	struct cookie *cookie;
 	unsigned long flags;
 
-	cookie = kzalloc(sizeof(*cookie), gfp);
-	if (!cookie)
-		return NULL;
-	cookie->key = *key;
-	cookie->name = kstrdup(name, gfp);
-
 	raw_spin_lock_irqsave(&fresh_lock, flags);
-	found = find(key);
-	if (!found && nr_fresh < MAX_FRESH && (file || cookie->name)) {
+	cookie = find(key);
+	if (!cookie && nr_spares) {
+		cookie = list_first_entry(&spares, struct cookie, list);
+		list_move_tail(&cookie->list, &fresh);
+		nr_spares--;
+		cookie->key = *key;
 		cookie->serial = ++last_serial;
-		cookie->file = file ? get_file(file) : NULL;
-		list_add_tail(&cookie->list, &fresh);
-		nr_fresh++;
+		if (file)
+			cookie->file = get_file(file);
+		else
+			strscpy(cookie->special, name, sizeof(cookie->special));
 		hash_add_rcu(table, &cookie->hash, key->ino);
-		found = cookie;
 	}
 	raw_spin_unlock_irqrestore(&fresh_lock, flags);
+	return cookie;
+}
 
-	if (found != cookie) {
-		kfree(cookie->name);
-		kfree(cookie);
+bool np_cookies_replenish(void)
+{
+	while (READ_ONCE(nr_spares) < NR_SPARES) {
+		struct cookie *cookie = kzalloc(sizeof(*cookie), GFP_KERNEL);
+
+		if (!cookie)
+			return false;
+		raw_spin_lock_irq(&fresh_lock);
+		list_add(&cookie->list, &spares);
+		nr_spares++;
+		raw_spin_unlock_irq(&fresh_lock);
 	}
-	return found;
+	return true;
 }
 
 static const char *special_name(struct vm_area_struct *vma)
@@ -230,10 +240,13 @@ static void forget(struct cookie *cookie)
 static void find_name(struct cookie *cookie)
 {
 	const size_t suffix = strlen(DELETED_SUFFIX);
-	char *buffer = kmalloc(PATH_MAX, GFP_KERNEL);
+	char *buffer, *path;
 	size_t length;
-	char *path;
 
+	/* The reader is exiting: it has no root to start from, and no need. */
+	if (!current->fs)
+		return;
+	buffer = kmalloc(PATH_MAX, GFP_KERNEL);
 	if (!buffer)
 		return;
 	path = d_path(&cookie->pin, buffer, PATH_MAX);
@@ -255,10 +268,8 @@ const char *np_cookie_settle(struct np_stream_file *file)
 
 	raw_spin_lock_irq(&fresh_lock);
 	cookie = list_first_entry_or_null(&fresh, struct cookie, list);
-	if (cookie) {
+	if (cookie)
 		list_del(&cookie->list);
-		nr_fresh--;
-	}
 	raw_spin_unlock_irq(&fresh_lock);
 	if (!cookie)
 		return NULL;
@@ -278,6 +289,8 @@ const char *np_cookie_settle(struct np_stream_file *file)
 		cookie->file = NULL;
 		find_name(cookie);
 		file->flags = cookie->deleted ? NP_FILE_DELETED : 0;
+	} else {
+		cookie->name = kstrdup(cookie->special, GFP_KERNEL);
 	}
 
 	mutex_lock(&cookie_mutex);
@@ -292,10 +305,11 @@ const char *np_cookie_settle(struct np_stream_file *file)
 	return cookie->name ?: "";
 }
 
-void np_cookies_open(bool special)
+int np_cookies_open(bool special)
 {
 	name_special = special;
 	np_cookies_settled = last_serial;
+	return np_cookies_replenish() ? 0 : -ENOMEM;
 }
 
 void np_cookies_close(void)
@@ -306,7 +320,10 @@ void np_cookies_close(void)
 	list_splice_init(&fresh, &settled);
 	list_for_each_entry_safe(cookie, next, &settled, list)
 		forget(cookie);
-	nr_fresh = 0;
+	list_for_each_entry_safe(cookie, next, &spares, list)
+		kfree(cookie);
+	INIT_LIST_HEAD(&spares);
+	nr_spares = 0;
 	nr_settled = 0;
 	mutex_unlock(&cookie_mutex);
 }

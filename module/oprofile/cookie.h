@@ -12,8 +12,11 @@ struct address_space;
 struct mm_struct;
 struct vm_area_struct;
 
-/* With @special, "[vdso]" and its like get cookies; else they are anonymous. */
-void np_cookies_open(bool special);
+/*
+ * With @special, "[vdso]" and its like get cookies; else they are anonymous.
+ * Close follows even if it fails.
+ */
+int np_cookies_open(bool special);
 /* Forgets them all.  Nothing may be sampling or draining. */
 void np_cookies_close(void);
 
@@ -34,6 +37,9 @@ extern unsigned long np_cookies_settled;
  * which lasts until the next call, or NULL if there is no new cookie.
  */
 const char *np_cookie_settle(struct np_stream_file *file);
+
+/* Allocates what interrupts have used.  False if memory is short. */
+bool np_cookies_replenish(void);
 
 /* The rows of the file "cookies". */
 extern const struct seq_operations np_cookies_seq_ops;

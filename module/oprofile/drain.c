@@ -134,8 +134,8 @@ static void count_stored(const struct np_record *record, unsigned int nr_user)
 }
 
 /* Encodes the sample or counts it as lost, unless there is no room for it. */
-static bool store(const struct np_record *record, const struct np_task *task,
-		  unsigned int cpu)
+static noinline bool store(const struct np_record *record,
+			   const struct np_task *task, unsigned int cpu)
 {
 	const struct np_frame *frames = np_record_user(record);
 	unsigned long newest = task->exe;
@@ -188,7 +188,9 @@ static bool drain_cpu(struct np_cpu_buffer *buffer, unsigned int cpu, bool drop)
 				task->exe = NP_COOKIE_ANON;
 			encoder->task_known = false;
 		}
-		if (unlikely(!store(record, task, cpu))) {
+		if (has_room(2) && np_encode_repeat(encoder, record)) {
+			np_drain_stats.user++;
+		} else if (unlikely(!store(record, task, cpu))) {
 			fitted = false;
 			if (!drop)
 				break;
@@ -238,7 +240,7 @@ static void end_stream_pass(void)
 static void drain(bool drop)
 {
 	unsigned int i, start = first_cpu;
-	bool fitted = true;
+	bool fitted = true, settled;
 
 	lockdep_assert_held(&np_drain_mutex);
 	drop |= !encoder->stream;
@@ -255,7 +257,10 @@ static void drain(bool drop)
 		cond_resched();
 	}
 	/* Let go of the open files of samples that were dropped. */
-	announce_cookies(ULONG_MAX);
+	settled = announce_cookies(ULONG_MAX);
+	/* Behind a stalled reader, running out is what bounds them. */
+	if (settled)
+		np_cookies_replenish();
 
 	out->backlog = !fitted && !drop;
 	if (encoder->stream)
@@ -403,10 +408,13 @@ int np_drain_open(const struct np_session_settings *settings, bool stream,
 			      "no memory for a buffer_size of %zu", size);
 		goto free_words;
 	}
-	err = np_capture_open(settings->cpu_buffer_size, drain_early, why);
+	if (np_cookies_open(stream))
+		err = np_fail(why, -ENOMEM, "no memory for cookies");
+	else
+		err = np_capture_open(settings->cpu_buffer_size, drain_early,
+				      why);
 	if (err)
-		goto close_symbols;
-	np_cookies_open(stream);
+		goto close_cookies;
 
 	mutex_lock(&np_drain_mutex);
 	out->start = words + NP_HEADROOM;
@@ -426,7 +434,8 @@ int np_drain_open(const struct np_session_settings *settings, bool stream,
 	register_module_notifier(&module_notifier);
 	return 0;
 
-close_symbols:
+close_cookies:
+	np_cookies_close();
 	np_symbols_close();
 free_words:
 	kvfree(words);
@@ -439,7 +448,9 @@ void np_drain_close(void)
 
 	mutex_lock(&np_drain_mutex);
 	/* Account for what a stalled reader left in the rings. */
-	out->end = encoder->next;
+	out->unread = (char *)out->start;
+	encoder->next = out->start;
+	out->end = out->start;
 	drain(true);
 	kvfree(out->start - NP_HEADROOM);
 	*out = (struct np_event_buffer){};

@@ -81,4 +81,24 @@ void np_encode_sample(struct np_encoder *encoder, unsigned int cpu,
 		      const struct np_task *task,
 		      const struct np_record *record, unsigned int nr_user);
 
+/*
+ * The common case, in two words: a user sample with no stack, in the task and
+ * the file of the one before.  False, with nothing written, for any other.
+ */
+static inline bool np_encode_repeat(struct np_encoder *encoder,
+				    const struct np_record *record)
+{
+	const struct np_frame *frame = (const struct np_frame *)record->kernel;
+	unsigned long *pair = encoder->next;
+
+	if (record->nr_kernel || encoder->traces || !encoder->task_known ||
+	    encoder->mode != NP_CODE_USER || frame->cookie != encoder->cookie ||
+	    frame->value == NP_ESCAPE)
+		return false;
+	encoder->next += 2;
+	pair[0] = frame->value;
+	pair[1] = record->counter;
+	return true;
+}
+
 #endif

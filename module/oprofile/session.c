@@ -4,7 +4,6 @@
 #include <linux/timekeeping.h>
 #include <linux/utsname.h>
 
-#include "access.h"
 #include "oprofile/capture.h"
 #include "oprofile/drain.h"
 #include "oprofile/session.h"
@@ -69,8 +68,7 @@ static int open_channel(const struct np_session_settings *settings,
 	channel->depth = settings->backtrace_depth;
 	by_period[nr_channels] = sampled->period;
 
-	err = sampled->event.kernel ? np_check_lockdown(&reason) : 0;
-	err = err ?: np_sampler_open(&channel->sampler, &request, &reason);
+	err = np_sampler_open(&channel->sampler, &request, &reason);
 	if (!err) {
 		nr_channels++;
 		return 0;
@@ -278,7 +276,7 @@ static void show_channels(struct seq_file *m)
 		seq_printf(m, " %s", channels[i].sampler.event.name);
 	seq_puts(m, "\nperiod");
 	for (i = 0; i < nr_channels; i++)
-		seq_printf(m, " %llu", channels[i].sampler.period);
+		seq_printf(m, " %llu", channels[i].sampler.event_period);
 	seq_puts(m, "\nhz");
 	for (i = 0; i < nr_channels; i++)
 		seq_printf(m, " %u", channels[i].sampler.hz);
@@ -326,14 +324,16 @@ void np_session_show(struct seq_file *m, enum np_source_id source,
 	if (nr_channels)
 		show_channels(m);
 	else
-		seq_printf(m, "source %s\nreason\nevent\nperiod\nhz %u\n",
+		seq_printf(m, "source %s\nreason -\nevent -\nperiod -\nhz %u\n",
 			   np_source_name(source), hz);
 	show_counts(m);
 
 	seq_puts(m, "owner ");
-	if (state != FREE) {
+	if (state == FREE) {
+		seq_puts(m, "none");
+	} else {
 		seq_printf(m, "%d %s ", pid_vnr(owner.pid), owner.file);
 		seq_escape_str(m, owner.comm, ESCAPE_OCTAL | ESCAPE_NAP, NULL);
 	}
-	seq_printf(m, "\nerror %s\n", why->text);
+	seq_printf(m, "\nerror %s\n", why->text[0] ? why->text : "none");
 }

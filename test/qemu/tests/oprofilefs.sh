@@ -215,6 +215,14 @@ test_stalled_stream_reader_loses_exactly() {
 	assert_eq stored "$(samples)" "$(status stored)"
 }
 
+test_reader_exits_with_new_cookies() {
+	load
+	sh -c "exec 3<$OP/stream; echo 1 >$OP/enable; exec thirds 20"
+	assert_eq owner "$(status owner)" none
+	assert_between user "$(status user)" 10 40
+	assert_all_accounted_for
+}
+
 test_cat_is_a_recorder() {
 	load
 	echo 5000 >$OP/hz
@@ -282,7 +290,7 @@ test_other_events_need_a_pmu() {
 	echo cycles cache-misses >$OP/events
 	assert_fails . cat $OP/stream
 	assert_grep '^error .*cache-misses' $OP/status
-	assert_eq owner "$(status owner)" ""
+	assert_eq owner "$(status owner)" none
 }
 
 test_cpu_comes_online() {
@@ -297,4 +305,33 @@ test_cpu_comes_online() {
 	read_buffer $FULL_READ <&3 >pairs
 	assert_between "on CPU 1" "$(count_lines '^sample 1 ' pairs)" 90 1000
 	assert_all_accounted_for
+}
+
+test_board_saves_a_capture() {
+	load
+	mkdir /opt
+	cp "$(which thirds-bfd-pie)" /opt/program
+	echo 8 >$OP/backtrace_depth
+	echo 4000 >$OP/hz
+	exec 3<$OP/stream
+	sample taskset 1 /opt/program 600
+	cat <&3 >/out/capture
+}
+
+host_test_laptop_names_the_capture() {
+	mkdir -p board/opt
+	opctl import "$OUT/capture"
+	report --comm program
+	assert_eq "without the program" "$(samples burn_sixty)" 0
+	assert_between "in its image" "$(share program)" 95 100
+
+	cp "$(which thirds-bfd-fixed)" board/opt/program
+	opctl import --sysroot board "$OUT/capture"
+	report --comm program
+	assert_eq "with another build" "$(samples burn_sixty)" 0
+
+	cp "$(which thirds-bfd-pie)" board/opt/program
+	opctl import --sysroot board "$OUT/capture"
+	report --comm program
+	assert_thirds program
 }
