@@ -99,6 +99,7 @@ enum tally {
 	TALLY_LOST_NO_MM,
 	TALLY_LOST_NO_MAPPING,
 	TALLY_LOST_THROTTLED,
+	TALLY_LOST_OVERRUN,
 	TALLY_LOST_OTHER,
 	TALLY_CUT_STACKS, /* samples stored with part of their stack */
 	TALLY_LATE, /* samples whose timer fired late */

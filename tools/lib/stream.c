@@ -8,10 +8,12 @@
 #include <string.h>
 
 #include "lib/stream_places.h"
+#include "lib/stream_run.h"
 #include "lib/util.h"
 
 #define BUFFER_SIZE (256 << 10)
 #define COMM_SIZE 64
+#define REPEAT_BITS 8
 
 /* What a step returns in place of the bytes that it took. */
 #define INCOMPLETE 0
@@ -20,6 +22,14 @@
 struct raw_frame {
 	uint64_t value;
 	uint32_t mapping; /* PROFILE_NONE in the kernel */
+};
+
+/* Samples with no stack that are alike, summed before they go to the profile. */
+struct repeat {
+	uint64_t value;
+	uint64_t setting; /* the stream's, plus the number of the event */
+	uint32_t event, context, location;
+	uint32_t count; /* 0 if the slot is free */
 };
 
 struct stream {
@@ -32,11 +42,8 @@ struct stream {
 	bool plain; /* 64 bits in our own order */
 	uint64_t escape;
 
-	/* From the run's first record. */
-	uint32_t events[NP_STREAM_MAX_EVENTS];
+	struct stream_run run;
 	bool started, stopped;
-	bool all_tasks;
-	uint64_t counts[NP_NR_COUNTS];
 
 	/* What the next pair means. */
 	unsigned int mode;
@@ -45,6 +52,12 @@ struct stream {
 	uint64_t cookie;
 	/* Each is PROFILE_NONE until a sample needs it. */
 	uint32_t context, mapping;
+
+	/* Moves on, by the number of events, at each record that is no pair. */
+	uint64_t setting;
+	struct repeat repeats[1 << REPEAT_BITS];
+	uint8_t repeats_used[1 << REPEAT_BITS];
+	unsigned int nr_repeats_used;
 
 	bool in_trace;
 	uint32_t event;
@@ -115,131 +128,14 @@ static size_t take_header(struct stream *stream, const char *data, size_t size)
 	return sizeof(header);
 }
 
-static uint32_t find_event(struct stream *stream, const struct event *wanted)
-{
-	struct profile *profile = stream->profile;
-
-	for (uint32_t i = 0; i < profile->nr_events; i++)
-		if (!strcmp(profile->events[i].name, wanted->name) &&
-		    profile->events[i].period == wanted->period)
-			return i;
-	return profile_add_event(profile, wanted);
-}
-
-/* @text is "COUNTER NAME PERIOD UNIT HZ". */
-static void take_event(struct stream *stream, char *text)
-{
-	char *fields[5], clock_name[16];
-	uint64_t counter, hz;
-	struct event event = {};
-
-	for (size_t i = 0; i < ARRAY_SIZE(fields); i++)
-		fields[i] = strsep(&text, " ");
-	if (!fields[4] || !parse_u64(fields[0], 10, &counter) ||
-	    counter >= NP_STREAM_MAX_EVENTS ||
-	    !parse_u64(fields[2], 10, &event.period) ||
-	    !parse_u64(fields[4], 10, &hz)) {
-		reject(stream, "an event's description is malformed");
-		return;
-	}
-	event.name = fields[1];
-	event.hz = hz;
-	event.clock = !strcmp(fields[3], "ns");
-	if (event.clock) {
-		snprintf(clock_name, sizeof(clock_name), "cpu-clock%s",
-			 strchrnul(event.name, ':'));
-		event.name = clock_name;
-	}
-	stream->events[counter] = find_event(stream, &event);
-	if (stream->events[counter] == PROFILE_NONE)
-		reject(stream, "it has over %d events", PROFILE_MAX_EVENTS);
-}
-
-static void take_text_range(struct stream *stream, char *text)
-{
-	const char *start = strsep(&text, " ");
-
-	if (!text || !parse_u64(start, 16, &stream->places.stext) ||
-	    !parse_u64(text, 16, &stream->places.etext))
-		reject(stream, "the kernel's addresses are malformed");
-}
-
-static void take_line(struct stream *stream, const char *key, char *value)
-{
-	static const char *const info[] = { INFO_SOURCE, INFO_REASON,
-					    INFO_KERNEL, INFO_MACHINE,
-					    INFO_HOST,	 INFO_CPUS,
-					    "version" };
-	struct profile *profile = stream->profile;
-	char mhz[24];
-	uint64_t number;
-
-	for (size_t i = 0; i < ARRAY_SIZE(info); i++)
-		if (!strcmp(key, info[i]))
-			profile_set_info(profile, key, value);
-
-	if (!strcmp(key, "event")) {
-		take_event(stream, value);
-	} else if (!strcmp(key, "text")) {
-		take_text_range(stream, value);
-	} else if (!strcmp(key, "tasks")) {
-		stream->all_tasks = !strcmp(value, "all");
-		if (stream->all_tasks && !profile_info(profile, INFO_TARGET))
-			profile_set_info(profile, INFO_TARGET, "all CPUs");
-	} else if (!strcmp(key, "time") && parse_u64(value, 10, &number)) {
-		if (!profile->start_ns)
-			profile->start_ns = number;
-	} else if (!strcmp(key, "khz") && parse_u64(value, 10, &number)) {
-		snprintf(mhz, sizeof(mhz), "%" PRIu64, number / 1000);
-		profile_set_info(profile, INFO_CPU_MHZ, mhz);
-	}
-}
-
 static void take_start(struct stream *stream, const char *payload, size_t size)
 {
-	char *copy = xstrndup(payload, size), *rest = copy, *line;
-
-	memset(stream->counts, 0, sizeof(stream->counts));
-	for (size_t i = 0; i < ARRAY_SIZE(stream->events); i++)
-		stream->events[i] = PROFILE_NONE;
+	stream_run_start(&stream->run, payload, size);
+	if (stream->run.error)
+		reject(stream, "%s", stream->run.error);
+	stream->places.stext = stream->run.stext;
+	stream->places.etext = stream->run.etext;
 	stream->started = true;
-	while (!stream->error && (line = strsep(&rest, "\n"))) {
-		const char *key = strsep(&line, " ");
-
-		if (line)
-			take_line(stream, key, line);
-	}
-	free(copy);
-}
-
-/* NR_TALLIES for a count that a profile has no place for. */
-static enum tally tally_of(const struct stream *stream, enum np_count count)
-{
-	switch (count) {
-	case NP_COUNT_ELAPSED_NS:
-		return TALLY_DURATION_NS;
-	case NP_COUNT_BUSY_NS:
-		return stream->all_tasks ? TALLY_BUSY_NS : NR_TALLIES;
-	case NP_COUNT_IDLE_NS:
-		return stream->all_tasks ? TALLY_IDLE_NS : NR_TALLIES;
-	case NP_COUNT_LATE:
-		return TALLY_LATE;
-	case NP_COUNT_CUT_STACKS:
-		return TALLY_CUT_STACKS;
-	case NP_COUNT_LOST_CPU_BUFFER:
-		return TALLY_LOST_CPU_BUFFER;
-	case NP_COUNT_LOST_EVENT_BUFFER:
-		return TALLY_LOST_EVENT_BUFFER;
-	case NP_COUNT_LOST_NO_MM:
-		return TALLY_LOST_NO_MM;
-	case NP_COUNT_LOST_NO_MAPPING:
-		return TALLY_LOST_NO_MAPPING;
-	case NP_COUNT_LOST_THROTTLED:
-		return TALLY_LOST_THROTTLED;
-	default:
-		return count >= NP_COUNT_FIRST_LOST ? TALLY_LOST_OTHER :
-						      NR_TALLIES;
-	}
 }
 
 static void take_counts(struct stream *stream, const char *payload, size_t size)
@@ -251,15 +147,8 @@ static void take_counts(struct stream *stream, const char *payload, size_t size)
 		return;
 	}
 	memcpy(counts, payload, sizeof(counts));
-	for (int i = 0; i < NP_NR_COUNTS; i++) {
-		uint64_t count = to_host64(stream, counts[i]);
-		enum tally tally = tally_of(stream, i);
-
-		if (tally != NR_TALLIES && count > stream->counts[i])
-			stream->profile->tally[tally] +=
-				count - stream->counts[i];
-		stream->counts[i] = count;
-	}
+	for (int i = 0; i < NP_NR_COUNTS; i++)
+		stream_run_count(&stream->run, i, to_host64(stream, counts[i]));
 }
 
 /* The string at *@at of the payload, which is moved past it; or NULL. */
@@ -351,14 +240,44 @@ static inline uint32_t locate(struct stream *stream, uint32_t mapping,
 	return profile_add_location(stream->profile, mapping, value);
 }
 
-static inline void add_sample(struct stream *stream, const uint32_t *locations,
-			      unsigned int depth)
+static inline uint32_t context_of(struct stream *stream)
 {
 	if (stream->context == PROFILE_NONE)
 		stream->context =
 			profile_add_context(stream->profile, &stream->task);
-	profile_add_sample(stream->profile, stream->event, stream->context,
-			   locations, depth, 1);
+	return stream->context;
+}
+
+static inline struct repeat *repeat_slot(struct stream *stream, uint64_t value)
+{
+	return &stream->repeats[hash_word(0, value) >> (64 - REPEAT_BITS)];
+}
+
+static void empty_slot(struct stream *stream, struct repeat *slot)
+{
+	profile_add_sample(stream->profile, slot->event, slot->context,
+			   &slot->location, 1, slot->count);
+	*slot = (struct repeat){};
+}
+
+static void add_flat(struct stream *stream, uint32_t mapping, uint64_t value,
+		     uint64_t counter)
+{
+	struct repeat *slot = repeat_slot(stream, value);
+
+	if (slot->count)
+		empty_slot(stream, slot);
+	else
+		stream->repeats_used[stream->nr_repeats_used++] =
+			slot - stream->repeats;
+	*slot = (struct repeat){
+		.value = value,
+		.setting = stream->setting + counter,
+		.event = stream->event,
+		.context = context_of(stream),
+		.location = locate(stream, mapping, value),
+		.count = 1,
+	};
 }
 
 static void end_trace(struct stream *stream)
@@ -375,15 +294,16 @@ static void end_trace(struct stream *stream)
 				      frames[i].value - called);
 	}
 	if (stream->depth)
-		add_sample(stream, locations, stream->depth);
+		profile_add_sample(stream->profile, stream->event,
+				   context_of(stream), locations, stream->depth,
+				   1);
 	stream->depth = 0;
 	stream->in_trace = false;
 }
 
-static inline bool take_pair(struct stream *stream, uint64_t value,
-			     uint64_t counter)
+static bool take_pair(struct stream *stream, uint64_t value, uint64_t counter)
 {
-	uint32_t mapping = PROFILE_NONE, location;
+	uint32_t mapping = PROFILE_NONE;
 
 	if (stream->mode == NP_CODE_USER) {
 		if (stream->mapping == PROFILE_NONE)
@@ -398,15 +318,14 @@ static inline bool take_pair(struct stream *stream, uint64_t value,
 	}
 
 	if (!stream->depth) {
-		if (counter >= NP_STREAM_MAX_EVENTS ||
-		    stream->events[counter] == PROFILE_NONE)
+		if (!stream->started || counter >= NP_STREAM_MAX_EVENTS ||
+		    stream->run.events[counter] == PROFILE_NONE)
 			return reject(stream,
 				      "a sample is of an unknown event");
-		stream->event = stream->events[counter];
+		stream->event = stream->run.events[counter];
 	}
 	if (!stream->in_trace) {
-		location = locate(stream, mapping, value);
-		add_sample(stream, &location, 1);
+		add_flat(stream, mapping, value, counter);
 	} else if (stream->depth < ARRAY_SIZE(stream->frames)) {
 		stream->frames[stream->depth++] =
 			(struct raw_frame){ value, mapping };
@@ -464,9 +383,18 @@ static inline size_t take_record(struct stream *stream, const char *data,
 {
 	uint64_t first = word(stream, data, 0), second = word(stream, data, 1);
 
-	if (first != stream->escape)
-		return take_pair(stream, first, second) ? two_words :
-							  INCOMPLETE;
+	if (first != stream->escape) {
+		struct repeat *slot = repeat_slot(stream, first);
+
+		if (slot->value == first && second < NP_STREAM_MAX_EVENTS &&
+		    slot->setting == stream->setting + second)
+			slot->count++;
+		else if (!take_pair(stream, first, second))
+			return INCOMPLETE;
+		return two_words;
+	}
+
+	stream->setting += NP_STREAM_MAX_EVENTS;
 	switch (second) {
 	case NP_CODE_KERNEL:
 	case NP_CODE_USER:
@@ -515,6 +443,12 @@ bool stream_decode(struct stream *stream, size_t size)
 		at += taken;
 	}
 
+	while (stream->nr_repeats_used)
+		empty_slot(
+			stream,
+			&stream->repeats[stream->repeats_used
+						 [--stream->nr_repeats_used]]);
+
 	stream->position += at - stream->buffer;
 	stream->used = stream->error ? 0 : end - at;
 	memmove(stream->buffer, at, stream->used);
@@ -556,10 +490,13 @@ struct stream *stream_new(struct profile *profile,
 	if (options)
 		stream->options = *options;
 	places_init(&stream->places, profile, &stream->options);
-	for (size_t i = 0; i < ARRAY_SIZE(stream->events); i++)
-		stream->events[i] = PROFILE_NONE;
+	stream->run.profile = profile;
+	stream->run.stext = stream->options.stext;
+	stream->run.etext = stream->options.etext;
 	stream->task = CONTEXT_UNKNOWN;
 	stream->task.comm = stream->comm;
+	/* A free slot must match nothing. */
+	stream->setting = NP_STREAM_MAX_EVENTS;
 	stream->mapping = PROFILE_NONE;
 	return stream;
 }

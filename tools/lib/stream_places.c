@@ -27,8 +27,6 @@ void places_init(struct places *places, struct profile *profile,
 	*places = (struct places){
 		.profile = profile,
 		.options = options,
-		.stext = options->stext,
-		.etext = options->etext,
 		.kernel = PROFILE_NONE,
 	};
 }

@@ -26,6 +26,8 @@ static const struct {
 	[TALLY_LOST_NO_MAPPING] = { "the address was in no mapping", NULL },
 	[TALLY_LOST_THROTTLED] = { "the rate limit was reached",
 				   "lower -F, or raise the period" },
+	[TALLY_LOST_OVERRUN] = { "the timer was held up for a whole period",
+				 "lower -F" },
 	[TALLY_LOST_OTHER] = { "for another reason", NULL },
 };
 

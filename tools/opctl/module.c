@@ -75,14 +75,10 @@ static bool has_capability(unsigned int capability)
 void oprofilefs_die(const char *what)
 {
 	int error = errno;
-	char *why;
+	char *why = read_field(OPROFILEFS "/status", "error");
 
-	if ((error == EPERM || error == EACCES) &&
-	    !has_capability(CAP_SYS_ADMIN) && !has_capability(CAP_PERFMON))
-		die("cannot %s: permission denied; run as root, or with CAP_PERFMON",
-		    what);
-	why = read_field(OPROFILEFS "/status", "error");
-	die("cannot %s: %s", what, why && *why ? why : strerror(error));
+	die("cannot %s: %s", what,
+	    why && strcmp(why, "none") != 0 ? why : strerror(error));
 }
 
 bool module_is_loaded(void)

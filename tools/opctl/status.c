@@ -16,7 +16,6 @@ static const char help[] =
 	"Example:\n"
 	"  opctl status | grep reason\n";
 
-/* A key with no value says nothing, so is left out. */
 static void print_section(const char *title, const char *path)
 {
 	FILE *file = fopen(path, "re");
@@ -34,8 +33,7 @@ static void print_section(const char *title, const char *path)
 
 		line[strcspn(line, "\n")] = '\0';
 		key = strsep(&value, " ");
-		if (value && *value)
-			printf("  %-18s %s\n", escape(key), escape(value));
+		printf("  %-18s %s\n", escape(key), escape(value ?: ""));
 	}
 	free(line);
 	fclose(file);

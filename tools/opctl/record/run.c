@@ -117,7 +117,7 @@ static void check_written(struct run *run, int result)
 	const char *path = run->options->path;
 
 	if (result && !run->failed)
-		warn("cannot write %s, which ends with the last whole second",
+		warn("stopped recording: cannot write %s",
 		     strcmp(path, "-") != 0 ? escape(path) : "the recording");
 	run->failed |= result;
 }

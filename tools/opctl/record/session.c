@@ -255,6 +255,8 @@ struct session *session_open(const struct session_options *options,
 	oprofilefs_mount();
 	session->fd =
 		open(OPROFILEFS "/stream", O_RDWR | O_NONBLOCK | O_CLOEXEC);
+	if (session->fd < 0 && (errno == EPERM || errno == EACCES))
+		die("cannot sample: permission denied; run as root, or with CAP_PERFMON, outside any user namespace");
 	if (session->fd < 0)
 		oprofilefs_die("sample");
 	configure(session->fd, options);
