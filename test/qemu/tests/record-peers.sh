@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0
 # What opctl records, as perf and pprof see it.
-# machine: kernel=6.12 pmu=amd-v2 icount=3 append=nmi_watchdog=0
+# machine: kernel=6.12 pmu=intel icount=3 append=nmi_watchdog=0
 # needs: perf
 # files: test/qemu/guest/record.sh
 # shellcheck disable=SC2119 # the helpers take optional arguments
@@ -17,7 +17,7 @@ test_perf_agrees() {
 	cat top
 	head -n 6 rows
 	assert_eq "rows from perf" "$(wc -l <top)" 4
-	while read -r percent _ symbol; do
+	while read -r percent _ symbol _; do
 		assert_near "$symbol" "$(share "$symbol")" "${percent%\%}" 3
 	done <top
 }

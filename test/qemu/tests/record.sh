@@ -60,13 +60,13 @@ test_short_processes() {
 	opctl record comings fork 1000 5
 	report
 	assert_between "named, by fork" "$(named_share)" 99 100
-	assert_between burn_briefly "$(samples comings burn_briefly)" 2000 6000
+	assert_between burn_briefly "$(samples comings burn_briefly)" 4000 6000
 	assert_eq lost "$(status lost_no_mapping)" 0
 
-	opctl record comings exec 1000 thirds-bfd-static 5
+	opctl record comings exec 1000 thirds-bfd-static 4
 	report
 	assert_between "named, by exec" "$(named_share)" 99 100
-	assert_between burn_sixty "$(samples thirds-bfd-static burn_sixty)" 1000 6000
+	assert_between burn_sixty "$(samples thirds-bfd-static burn_sixty)" 2500 4000
 	assert_eq lost "$(status lost_no_mapping)" 0
 }
 
@@ -147,7 +147,7 @@ test_mappings_that_change_under_the_samples() {
 	opctl record -g comings remap 500
 	assert_eq lost "$(status lost_no_mapping)" 0
 	report
-	assert_near burn_briefly "$(samples comings burn_briefly)" 480 50
+	assert_between burn_briefly "$(samples comings burn_briefly)" 350 550
 }
 
 test_vdso() {

@@ -3,6 +3,7 @@
  * Code that comes and goes while it is recorded.
  *
  *	comings burn MS			nothing special
+ *	comings loop TURNS		about 100 instructions a turn
  *	comings fork COUNT MS		processes, one after another
  *	comings exec COUNT COMMAND...	the same, of another program
  *	comings threads COUNT MS	threads, likewise, after SIGUSR1
@@ -34,7 +35,9 @@ DEFINE_BURNER(burn_briefly);
 
 static void burn_for(long ms)
 {
-	while (cpu_ms() < ms)
+	long end = cpu_ms() + ms;
+
+	while (cpu_ms() < end)
 		burn_briefly(TURNS);
 }
 
@@ -200,12 +203,21 @@ static void run_clock(long ms)
 			clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
 }
 
+/* The emulator counts these, but takes no time over them. */
+static KEEP_APART void run_loop(long turns)
+{
+	while (turns--)
+		asm volatile(".rept 98; nop; .endr");
+}
+
 int main(int argc, char **argv)
 {
 	const char *mode = argc > 2 ? argv[1] : "";
 
 	if (!strcmp(mode, "burn"))
 		burn_for(number(argv[2]));
+	else if (!strcmp(mode, "loop"))
+		run_loop(number(argv[2]));
 	else if (!strcmp(mode, "orphan"))
 		run_orphan(number(argv[2]));
 	else if (!strcmp(mode, "remap"))

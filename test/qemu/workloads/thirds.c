@@ -9,7 +9,7 @@
 
 #include "burn.h"
 
-#define TURNS_A_PERCENT 2000UL
+#define TURNS_A_PERCENT 1250UL
 
 #ifdef ONLY_MAIN
 #undef DEFINE_BURNER
@@ -33,9 +33,9 @@ static KEEP_APART void from_right(void)
 
 int main(int argc, char **argv)
 {
-	long ms = argc > 1 ? strtol(argv[1], NULL, 10) : 1000;
+	long end = cpu_ms() + (argc > 1 ? strtol(argv[1], NULL, 10) : 1000);
 
-	while (cpu_ms() < ms) {
+	while (cpu_ms() < end) {
 		from_left();
 		burn_thirty(30 * TURNS_A_PERCENT);
 		from_right();

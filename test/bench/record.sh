@@ -1,0 +1,82 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# The cost of opctl record beside perf record, in guest instructions.
+#
+# A load of fixed work is timed on one CPU, where a nanosecond is an instruction.
+# What it takes beyond an unprofiled run, over the samples, is the whole cost of
+# a sample, with the recorder's naming, compressing and syncing.
+#
+# machine: kernel=6.12 pmu=intel icount=0 append=nmi_watchdog=0
+# needs: perf
+# files: test/qemu/guest/record.sh
+# timeout: 3600
+
+# shellcheck disable=SC2119 # the helpers take optional arguments
+# shellcheck source=../qemu/guest/record.sh
+. "$SRC/test/qemu/guest/record.sh"
+
+PERIOD=100000
+
+settle() {
+	load
+	head -c 1 /dev/urandom >/dev/null
+	sleep 30 # Work left over from boot would land in the first run.
+}
+
+# cost SAMPLES RESULT-FILE
+# A counter may stand still in the handler, so fewer than are due may be taken.
+# Those beyond were taken before or after the load.
+cost() {
+	due=$(($(cat "$2") / PERIOD))
+	assert_between samples "$1" $((due * 90 / 100)) $((due * 120 / 100))
+	echo $((($(cat "$2") - $(cat bare)) / ($1 < due ? $1 : due)))
+}
+
+# row WHAT OURS THEIRS UNIT TARGET
+row() {
+	printf '%-24s %7s %s, perf %7s, ratio %.3f (target %s)\n' \
+		"$1" "$2" "$4" "$3" "$(calc "$2 / $3")" "$5"
+}
+
+# compare WHAT TARGET OPTIONS COMMAND...
+compare() {
+	what=$1 target=$2 options=$3
+	shift 3
+	perf record -q "$options" -e cycles -c $PERIOD stopwatch "$@" >theirs
+	theirs=$(cost "$(perf report --stats |
+		awk '/SAMPLE events/ { print $3; exit }')" theirs)
+	rm perf.data
+
+	opctl record -q "$options" --source pmu -e cycles/$PERIOD stopwatch "$@" >ours
+	ours=$(cost "$(status stored)" ours)
+	row "$what, $options" "$ours" "$theirs" instructions "$target"
+}
+
+# compare_both WHAT COMMAND...
+compare_both() {
+	name=$1
+	shift
+	settle
+	stopwatch "$@" >bare
+	compare "$name" 0.45 -a "$@"
+	compare "$name" 0.55 -ag "$@"
+}
+
+test_steady_loop() {
+	compare_both "steady loop" comings loop 50000000
+}
+
+test_fork_heavy() {
+	compare_both "fork and exec" comings exec 1000 comings loop 20000
+}
+
+test_start_to_exit() {
+	cold=$(stopwatch opctl record -q true)
+	umount $OP
+	rmmod nmiprof
+	settle
+	theirs=$(($(stopwatch perf record -q true) / 1000000))
+	row "record true" $(($(stopwatch opctl record -q true) / 1000000)) \
+		"$theirs" ms 0.10
+	row "the same, loading too" $((cold / 1000000)) "$theirs" ms 0.10
+}
