@@ -60,6 +60,18 @@ test_step_into_callers_and_instructions() {
 	assert_grep '^ +50 +100\.00% +\+0x10$' screen
 }
 
+test_static_functions_of_one_name_stay_apart() {
+	make-recording >nmiprof.pb.gz <<-EOF
+		event cycles 1 0
+		sample 0 30 /a=00|14|step|10 /a=00|100|walk
+		sample 0 10 /a=00|28|step|20 /a=00|200|dance
+	EOF
+	start_terminal 'opctl top -i nmiprof.pb.gz'
+	await 'q quit'
+	press Down Enter 'HOT INSTRUCTIONS'
+	assert_eq rows "$(rows)" 'dance +0x8'
+}
+
 test_scrolling_and_resizing() {
 	seq 100 | awk 'BEGIN { print "event cycles 1 0" }
 		{ printf "sample 0 %d /a=00|%x|f%d\n", 1000 - $1, $1, $1 }' |

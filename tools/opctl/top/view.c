@@ -60,6 +60,15 @@ static struct page_line *add_row(struct page *page, uint64_t samples,
 	return line;
 }
 
+static uint64_t start_of(const struct profile *profile, uint32_t id)
+{
+	const struct location *location = &profile->locations[id];
+
+	if (location->function == PROFILE_NONE)
+		return location->offset;
+	return profile->functions[location->function].start;
+}
+
 static void set_target(struct page_line *line, const struct profile *profile,
 		       uint32_t location)
 {
@@ -67,6 +76,7 @@ static void set_target(struct page_line *line, const struct profile *profile,
 
 	line->target.path = xstrdup(location_mapping(profile, location)->path);
 	line->target.name = xstrdup(location_name(profile, location, buffer));
+	line->target.start = start_of(profile, location);
 }
 
 static char *numbered_label(uint32_t number, const char *name)
@@ -197,7 +207,8 @@ static bool *locations_of(const struct profile *profile,
 	char buffer[LOCATION_NAME_SIZE];
 
 	for (uint32_t i = 0; i < profile->nr_locations; i++)
-		set[i] = !strcmp(location_name(profile, i, buffer), id->name) &&
+		set[i] = start_of(profile, i) == id->start &&
+			 !strcmp(location_name(profile, i, buffer), id->name) &&
 			 !strcmp(location_mapping(profile, i)->path, id->path);
 	return set;
 }
@@ -354,6 +365,7 @@ void view_step_in(struct top_view *view, const struct function_name *target)
 
 	subject->id.path = xstrdup(target->path);
 	subject->id.name = xstrdup(target->name);
+	subject->id.start = target->start;
 }
 
 void view_step_out(struct top_view *view)

@@ -26,6 +26,7 @@ enum order {
 struct function_name {
 	char *path;
 	char *name;
+	uint64_t start; /* tells static functions apart */
 };
 
 /* The function that was stepped into. */
