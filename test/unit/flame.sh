@@ -187,6 +187,17 @@ test_zoom_search_and_tooltips_in_chromium() {
 }
 
 # slow: Chromium is a large download
+test_a_tall_graph_shows_its_root_and_controls_in_chromium() {
+	{
+		echo event cycles 1 0
+		echo "sample 0 1 $(seq -f '/a=00|%g|f' 100 | xargs)"
+	} | make-recording >nmiprof.pb.gz
+	opctl flame >flame.svg
+	open_page flame.svg
+	wait_for page_is true,true,true "[box('all').children[1], byId('search')].map(e => e.getBoundingClientRect()).map(r => r.top >= 0 && r.bottom <= innerHeight).concat(scrollY > 1000)"
+}
+
+# slow: Chromium is a large download
 test_names_stay_text_in_chromium() {
 	record_hostile
 	opctl flame >flame.svg

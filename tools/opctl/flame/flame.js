@@ -156,8 +156,12 @@ document.addEventListener("mouseover", (event) => {
 document.addEventListener("keydown", onKey);
 searchBox.addEventListener("input", search);
 window.addEventListener("resize", () => zoom(zoomed));
+window.addEventListener("scroll", () =>
+	byId("header").setAttribute("transform", `translate(0 ${window.scrollY})`));
 
 document.documentElement.classList.add("live");
 document.documentElement.setAttribute("width", "100%");
 byId("details").textContent = HINT;
 zoom(zoomed);
+// A tall graph has its wide frames at the bottom.
+window.scrollTo(0, document.documentElement.scrollHeight);

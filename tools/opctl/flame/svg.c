@@ -226,6 +226,19 @@ static void put_controls(const struct flame *flame)
 	     "</svg>");
 }
 
+/* It comes after the frames, since it covers them as the page scrolls. */
+static void put_header(const struct flame *flame, uint32_t nr_hidden)
+{
+	printf("<g id=\"header\"><rect width=\"100%%\" height=\"%d\"/>\n"
+	       "<text id=\"heading\" x=\"%d\" y=\"24\">",
+	       HEADER_HEIGHT, KEY_LEFT);
+	put_xml(flame->title);
+	puts("</text>");
+	put_summary(flame, nr_hidden);
+	put_controls(flame);
+	printf("<text id=\"details\" x=\"%d\" y=\"68\"/>\n</g>\n", KEY_LEFT);
+}
+
 void flame_print(const struct flame *flame)
 {
 	const struct calltree *tree = flame->tree;
@@ -241,16 +254,11 @@ void flame_print(const struct flame *flame)
 	printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
 	       "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%u\">\n"
 	       "<style><![CDATA[\n%s]]></style>\n"
-	       "<rect id=\"paper\" width=\"100%%\" height=\"100%%\"/>\n"
-	       "<text id=\"heading\" x=\"%d\" y=\"24\">",
+	       "<rect id=\"paper\" width=\"100%%\" height=\"100%%\"/>\n",
 	       WIDTH,
 	       HEADER_HEIGHT + (top_depth + 1) * ROW_HEIGHT + FOOTER_HEIGHT,
-	       flame_style, KEY_LEFT);
-	put_xml(flame->title);
-	puts("</text>");
-	put_summary(flame, nr_hidden);
-	put_controls(flame);
-	printf("<text id=\"details\" x=\"%d\" y=\"68\"/>\n", KEY_LEFT);
+	       flame_style);
 	put_frames(flame, top_depth);
+	put_header(flame, nr_hidden);
 	printf("<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_script);
 }
