@@ -228,7 +228,7 @@ test_lines_agree_with_addr2line() {
 	addresses "$image" cmd_annotate >list
 	addr2line -s -e "$image" <list | cut -d ' ' -f 1 | sort | uniq -c |
 		awk '{ print $1, $2 }' | sort >wanted
-	[ "$(wc -l <wanted)" -gt 10 ] || skip "opctl was built without -g"
+	[ "$(wc -l <wanted)" -gt 3 ] || skip "opctl was built without -g"
 	{
 		echo event cycles 1000 0
 		sed "s#^#sample 0 1 $image|#" list

@@ -81,6 +81,20 @@ test_top_piped_follows_one_process() {
 	assert_grep ' hotline +hot$' out
 }
 
+test_top_ends_with_its_reader_or_a_signal() {
+	insmod /nmiprof.ko profile=off
+	hotline $FOREVER 0 &
+	opctl top -d 0.1 --source timer | head -n 1 >out
+	assert_grep '^all CPUs: cpu-clock from timer' out
+
+	start_terminal 'trap : INT; opctl top -d 0.1'
+	await ' hot$'
+	assert_fails 'process [0-9]+ \(opctl\) has stream open' opctl top -n 1
+	press C-c 'exit status'
+	assert_no_grep SAMPLES screen
+	assert_eq "sampling after top" "$(cat /dev/oprofile/enable)" 0
+}
+
 # reading RECORDING SUBCOMMAND...: with the guest's programs at hand
 reading() {
 	recording=$1
