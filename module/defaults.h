@@ -3,7 +3,7 @@
 #ifndef _NMIPROF_DEFAULTS_H
 #define _NMIPROF_DEFAULTS_H
 
-#include "source/sampler.h"
+#include "source/request.h"
 
 /* Cycles, with the source and the rate given by source=, timer= and hz=. */
 extern struct np_request np_default_request;

@@ -4,6 +4,7 @@
 #define _NMIPROF_ERROR_H
 
 #include <linux/compiler.h>
+#include <linux/errno.h>
 
 /* Always one line of printable ASCII, whatever the arguments held. */
 struct np_error {

@@ -3,7 +3,9 @@
 #ifndef _NMIPROF_SETTINGS_H
 #define _NMIPROF_SETTINGS_H
 
-#include "source/sampler.h"
+#include <linux/cpumask.h>
+
+#include "source/request.h"
 
 /**
  * struct np_settings - what the histogram is told to do

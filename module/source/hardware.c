@@ -2,15 +2,8 @@
 /* The machine-wide choice between the pmu and perf sources. */
 #include <linux/mutex.h>
 #include <linux/seq_file.h>
-#include <linux/string.h>
 
 #include "source/source.h"
-
-static const char *const source_names[] = {
-	[NP_SOURCE_AUTO] = "auto",   [NP_SOURCE_PMU] = "pmu",
-	[NP_SOURCE_PERF] = "perf",   [NP_SOURCE_NMI] = "nmi",
-	[NP_SOURCE_TIMER] = "timer",
-};
 
 /* The hardware mutex.  It covers everything below. */
 static DEFINE_MUTEX(hardware_lock);
@@ -19,25 +12,6 @@ static enum np_source_id held;
 static struct np_trial held_trial;
 /* Whether the last trial of any counters found them dead. */
 static bool counters_dead;
-
-const char *np_source_name(enum np_source_id id)
-{
-	return source_names[id];
-}
-
-int np_source_parse(enum np_source_id *id, const char *text,
-		    struct np_error *why)
-{
-	int index = sysfs_match_string(source_names, text);
-
-	if (index < 0)
-		return np_fail(
-			why, -EINVAL,
-			"unknown source '%.64s'; use auto, pmu, perf, nmi or timer",
-			text);
-	*id = index;
-	return 0;
-}
 
 enum np_source_id np_hardware_source(void)
 {

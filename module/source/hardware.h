@@ -12,23 +12,10 @@
 
 #include <linux/list.h>
 
-#include "error.h"
-#include "source/event.h"
+#include "source/request.h"
 
 struct perf_event_attr;
 struct seq_file;
-
-enum np_source_id {
-	NP_SOURCE_AUTO,
-	NP_SOURCE_PMU,
-	NP_SOURCE_PERF,
-	NP_SOURCE_NMI,
-	NP_SOURCE_TIMER,
-};
-
-const char *np_source_name(enum np_source_id id);
-int np_source_parse(enum np_source_id *id, const char *text,
-		    struct np_error *why);
 
 /**
  * struct np_hold - one consumer's use of the counters

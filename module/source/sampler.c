@@ -21,22 +21,6 @@ static const char *const descriptions[] = {
 		"using a timer, which cannot see code that runs with interrupts off",
 };
 
-int np_request_check(const struct np_request *request, struct np_error *why)
-{
-	if (!request->period && (!request->hz || request->hz > NP_MAX_HZ))
-		return np_fail(why, -EINVAL, "hz must be from 1 to %u",
-			       NP_MAX_HZ);
-	if (request->period && (request->period < NP_MIN_PERIOD ||
-				request->period > NP_MAX_PERIOD))
-		return np_fail(why, -EINVAL, "period must be from %u to %llu",
-			       NP_MIN_PERIOD, NP_MAX_PERIOD);
-	if (!request->event.user && !request->event.kernel)
-		return np_fail(why, -EINVAL,
-			       "%s counts neither user nor kernel mode",
-			       request->event.name);
-	return 0;
-}
-
 int np_sampler_attach(struct np_sampler *sampler, enum np_source_id source,
 		      struct np_error *why)
 {

@@ -18,12 +18,6 @@ struct np_sampler_cpu;
 struct np_source;
 struct pt_regs;
 
-#define NP_DEFAULT_HZ 1000
-#define NP_MAX_HZ 50000
-/* Jitter halves a period at most, and errata rule out less than 128. */
-#define NP_MIN_PERIOD 256
-#define NP_MAX_PERIOD BIT_ULL(40)
-
 /* Why a sample that was due was never taken. */
 enum np_miss {
 	/* The timer was held up for a whole period, so this is also late. */
@@ -43,24 +37,6 @@ struct np_sampler_ops {
 	void (*missed)(struct np_sampler *sampler, enum np_miss cause,
 		       unsigned int count);
 };
-
-/**
- * struct np_request - what a consumer asks for
- * @source: may be NP_SOURCE_AUTO
- * @event: what to sample
- * @period: events between samples, or 0 to go by @hz.  Where a clock stands in
- *	for cycles, this is still in cycles, at np_sampler.khz
- * @hz: samples a second on each CPU
- */
-struct np_request {
-	enum np_source_id source;
-	struct np_event event;
-	u64 period;
-	unsigned int hz;
-};
-
-/* Refuses a rate or a period that is out of range. */
-int np_request_check(const struct np_request *request, struct np_error *why);
 
 /**
  * struct np_trial - what a short run showed of a source on this machine
