@@ -58,11 +58,22 @@ static inline void np_inode_init_times(struct inode *inode)
 #define np_clone_flags_t unsigned long
 #endif
 
-/* Whether the task's own user may still trace it. */
+/* Whether the task's own user may still trace it.  7.x moved that off the mm. */
+#ifdef HAVE_EXEC_STATE
+#include <linux/sched/exec_state.h>
+
+static inline bool np_current_dumpable(void)
+{
+	guard(rcu)();
+	return rcu_dereference(current->exec_state)->dumpable ==
+	       TASK_DUMPABLE_OWNER;
+}
+#else
 static inline bool np_current_dumpable(void)
 {
 	return get_dumpable(current->mm) == SUID_DUMP_USER;
 }
+#endif
 
 /* Needs RCU. */
 static inline u64 np_task_cgroup_id(struct task_struct *task)
