@@ -188,6 +188,32 @@ static void show_totals(struct seq_file *m)
 		   totals.lost[NP_MISS_THROTTLED]);
 }
 
+static void show_lacks(struct seq_file *m)
+{
+	static const struct {
+		bool present;
+		const char *text;
+	} options[] = {
+		{ IS_ENABLED(CONFIG_SMP), "SMP, for source=nmi" },
+		{ IS_ENABLED(CONFIG_PERF_EVENTS),
+		  "perf events, for source=perf" },
+		{ IS_ENABLED(CONFIG_KALLSYMS),
+		  "kallsyms, for names without a System.map" },
+		{ IS_ENABLED(CONFIG_KPROBES),
+		  "kprobes, for /proc/PID/perfctr" },
+		{ IS_ENABLED(CONFIG_TRACEPOINTS),
+		  "tracepoints, for counting tasks" },
+	};
+	unsigned int i, nr = 0;
+
+	seq_puts(m, "lacks ");
+	for (i = 0; i < ARRAY_SIZE(options); i++)
+		if (!options[i].present)
+			seq_printf(m, "%s%s", nr++ ? "; " : "",
+				   options[i].text);
+	seq_puts(m, nr ? "\n" : "none\n");
+}
+
 int np_status_show(struct seq_file *m, void *unused)
 {
 	struct np_request request;
@@ -201,6 +227,7 @@ int np_status_show(struct seq_file *m, void *unused)
 		show_request(m, &request);
 	show_totals(m);
 	seq_printf(m, "shift %u\npmu %s\n", np_bins.shift, np_pmu_info.name);
+	show_lacks(m);
 	seq_printf(m, "error %s\n",
 		   last_error.text[0] ? last_error.text : "none");
 	mutex_unlock(&np_histogram_lock);
