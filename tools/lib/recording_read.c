@@ -64,7 +64,9 @@ struct reader {
 	struct profile latest;
 };
 
-static void *arena_alloc(void *arena, size_t size)
+/* The macro aligns a pointer by counting from NULL. */
+__attribute__((no_sanitize("pointer-overflow"))) static void *
+arena_alloc(void *arena, size_t size)
 {
 	return obstack_alloc((struct obstack *)arena, size);
 }
