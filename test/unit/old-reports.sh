@@ -242,6 +242,11 @@ test_op_merge_and_op_import() {
 		"$(printf '255\t100.00\tlibc.so.6\tmemcpy')"
 	oprofpp -l -f '}lib}libc.so.6#0' >out 2>err
 	assert_grep '^00009000 255      100         memcpy$' out
+
+	gzip -dc "$SRC/test/data/stream-v1.gz" >capture
+	op_import -o imported capture 2>err
+	opctl import -o wanted capture 2>err
+	cmp imported wanted
 }
 
 hotline_session() {

@@ -55,7 +55,6 @@ void daemon_prepare(const struct settings *settings,
 	}
 	options->depth = settings->depth;
 	options->buffer_size = settings->buffer_size;
-	options->buffer_watershed = settings->buffer_watershed;
 	options->cpu_buffer_size = settings->cpu_buffer_size;
 	profile_set_info(profile, INFO_SEPARATE, separate);
 	profile_set_info(profile, INFO_VMLINUX, settings->vmlinux);

@@ -60,7 +60,7 @@ static const char help[] =
 	"  -c, --callgraph DEPTH        record call stacks; 0 for none\n"
 	"  -i, --image FILE,...         report only these images, or all\n"
 	"      --session-dir DIR        not /var/lib/oprofile\n"
-	"      --buffer-size N, --buffer-watershed N, --cpu-buffer-size N\n";
+	"      --buffer-size N, --cpu-buffer-size N\n";
 
 /* clang-format off */
 #define ACTION(name, action) { name, no_argument, NULL, OPTION_ACTION + (action) }
@@ -255,6 +255,8 @@ static void take_setting(struct opcontrol *opcontrol, int option)
 	case OPTION_WATERSHED:
 		settings->buffer_watershed =
 			number("--buffer-watershed", INT_MAX);
+		if (settings->buffer_watershed)
+			warnx("--buffer-watershed is not needed: the daemon is woken in good time");
 		break;
 	case OPTION_CPU_BUFFER_SIZE:
 		settings->cpu_buffer_size =

@@ -174,9 +174,6 @@ static void configure(int fd, const struct session_options *options)
 		options->cpu_buffer_size ?: DEFAULT_CPU_BUFFER_SIZE);
 	if (options->buffer_size)
 		fprintf(out, " buffer_size=%" PRIu64, options->buffer_size);
-	if (options->buffer_watershed)
-		fprintf(out, " buffer_watershed=%" PRIu64,
-			options->buffer_watershed);
 	if (options->source)
 		fprintf(out, " source=%s", options->source);
 	if (options->hz)

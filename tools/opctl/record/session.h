@@ -43,7 +43,7 @@ struct session_options {
 	unsigned int hz;
 	unsigned int depth; /* callers in a sample */
 	const char *source;
-	uint64_t buffer_size, buffer_watershed; /* in words */
+	uint64_t buffer_size; /* in words */
 	uint64_t cpu_buffer_size; /* in entries of two words */
 
 	/* These processes, and the children that they have from now on. */
