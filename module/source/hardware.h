@@ -11,10 +11,10 @@
 #define _NMIPROF_HARDWARE_H
 
 #include <linux/list.h>
+#include <linux/perf_event.h>
 
 #include "source/request.h"
 
-struct perf_event_attr;
 struct seq_file;
 
 /**
@@ -51,5 +51,11 @@ void np_hardware_show_events(struct seq_file *m);
 
 /* Zeroes @attr and describes @event in it, for the perf source. */
 void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event);
+
+/* perf_event_create_kernel_counter(), whatever current's privileges. */
+struct perf_event *np_perf_create(struct perf_event_attr *attr, int cpu,
+				  struct task_struct *task,
+				  perf_overflow_handler_t handler,
+				  void *context);
 
 #endif

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The perf source: a pinned counter of the kernel's on each CPU. */
 #include <linux/cpu.h>
+#include <linux/cred.h>
 #include <linux/perf_event.h>
+#include <linux/sched/task.h>
 #include <linux/ktime.h>
 
 #include "compat/perf.h"
@@ -16,6 +18,29 @@ void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event)
 		.exclude_user = !event->user,
 		.exclude_kernel = !event->kernel,
 	};
+}
+
+/*
+ * Consumers check the rights of whoever opened a file.  The kernel would check
+ * current's too, and a user's do not reach to a whole CPU's counter.
+ */
+struct perf_event *np_perf_create(struct perf_event_attr *attr, int cpu,
+				  struct task_struct *task,
+				  perf_overflow_handler_t handler,
+				  void *context)
+{
+	struct cred *cred = prepare_kernel_cred(&init_task);
+	const struct cred *saved;
+	struct perf_event *event;
+
+	if (!cred)
+		return ERR_PTR(-ENOMEM);
+	saved = override_creds(cred);
+	event = perf_event_create_kernel_counter(attr, cpu, task, handler,
+						 context);
+	revert_creds(saved);
+	put_cred(cred);
+	return event;
 }
 
 static int explain(struct np_error *why, long err, const struct np_event *event)
@@ -41,8 +66,8 @@ int np_perf_check(const struct np_event *event, struct np_error *why)
 	attr.disabled = true;
 
 	cpus_read_lock();
-	counter = perf_event_create_kernel_counter(
-		&attr, cpumask_first(&np_cpus_up), NULL, NULL, NULL);
+	counter = np_perf_create(&attr, cpumask_first(&np_cpus_up), NULL, NULL,
+				 NULL);
 	cpus_read_unlock();
 	if (IS_ERR(counter))
 		return explain(why, PTR_ERR(counter), event);
@@ -94,8 +119,7 @@ static int perf_start(struct np_sampler_cpu *state, struct np_error *why)
 	attr.pinned = true;
 	attr.sample_period = np_next_period(state);
 
-	event = perf_event_create_kernel_counter(&attr, state->cpu, NULL,
-						 perf_overflow, state);
+	event = np_perf_create(&attr, state->cpu, NULL, perf_overflow, state);
 	if (IS_ERR(event))
 		return explain(why, PTR_ERR(event), &state->sampler->event);
 	if (np_perf_found_no_counter(event)) {

@@ -47,6 +47,8 @@ test_watchdog_takes_and_frees_the_counters() {
 	assert_eq source "$(status source)" perf
 	assert_grep '^reason not pmu: .*nmi_watchdog=0' $STATUS
 	assert_refused 'holds the counters' source=pmu
+	as_user cat /proc/nmiprof/events >events
+	assert_grep '^instructions$' events
 	profile kload shares 700
 	assert_known_shares
 
