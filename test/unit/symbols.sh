@@ -87,6 +87,24 @@ test_mini_debug_info() {
 	objcopy --strip-all --add-section .gnu_debugdata=mini.xz prog
 	./prog | record name
 	assert_eq names "$(names)" "hidden shown"
+
+	[ "$(id -u)" = 0 ] || return 0
+	chown 12345 prog
+	./prog | record name
+	assert_eq "another user's" "$(names)" "- -"
+}
+
+test_huge_table_is_not_read() {
+	[ "$(uname -m)" = x86_64 ] || skip "the header is patched as x86-64's"
+	build
+	./prog >samples
+	# The size in the last section's header, a string table, becomes 2 GiB.
+	printf '\200' | dd of=prog bs=1 seek=$(($(wc -c <prog) - 29)) conv=notrunc 2>/dev/null
+	truncate -s 3G prog
+	{ echo 'event cycles 1 0' && cat samples && echo name; } |
+		env time -f %M -o peak make-recording >nmiprof.pb.gz
+	assert_eq names "$(names)" "- -"
+	assert_between "peak KiB" "$(cat peak)" 1 100000
 }
 
 test_sysroot_names_later() {

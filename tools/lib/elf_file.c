@@ -12,6 +12,9 @@
 #include "lib/elf_file.h"
 #include "lib/util.h"
 
+/* Tables are read into memory, and a sparse file can claim any size. */
+#define TABLES_LIMIT (1ULL << 30)
+
 int open_regular(int directory, const char *path, int flags)
 {
 	struct stat status;
@@ -41,6 +44,36 @@ uint64_t file_mtime(int fd)
 	return status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec;
 }
 
+bool file_is_trusted(int fd)
+{
+	struct stat status;
+
+	return !fstat(fd, &status) &&
+	       (!status.st_uid || status.st_uid == geteuid());
+}
+
+static bool tables_fit(Elf *elf)
+{
+	uint64_t room = TABLES_LIMIT;
+	Elf_Scn *section = NULL;
+	GElf_Phdr segment;
+	GElf_Shdr header;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_NOTE &&
+		    __builtin_sub_overflow(room, segment.p_filesz, &room))
+			return false;
+	while ((section = elf_nextscn(elf, section)) &&
+	       gelf_getshdr(section, &header))
+		if ((header.sh_type == SHT_SYMTAB ||
+		     header.sh_type == SHT_DYNSYM ||
+		     header.sh_type == SHT_STRTAB ||
+		     header.sh_type == SHT_NOTE) &&
+		    __builtin_sub_overflow(room, header.sh_size, &room))
+			return false;
+	return true;
+}
+
 bool elf_file_adopt(struct elf_file *file, int fd, const char *path)
 {
 	Elf *elf;
@@ -48,11 +81,11 @@ bool elf_file_adopt(struct elf_file *file, int fd, const char *path)
 	/* Read, not mapped: a file that its owner cuts short raises no SIGBUS. */
 	elf_version(EV_CURRENT);
 	elf = elf_begin(fd, ELF_C_READ, NULL);
-	if (elf_kind(elf) != ELF_K_ELF) {
+	if (elf_kind(elf) != ELF_K_ELF && file_is_trusted(fd)) {
 		elf_end(elf);
 		elf = dwelf_elf_begin(fd);
 	}
-	if (elf_kind(elf) != ELF_K_ELF) {
+	if (elf_kind(elf) != ELF_K_ELF || !tables_fit(elf)) {
 		elf_end(elf);
 		close(fd);
 		errno = ENOEXEC;
@@ -112,7 +145,7 @@ void elf_build_id(Elf *elf, char hex[BUILD_ID_SIZE])
 	const void *bytes = NULL;
 	ssize_t size = 0;
 
-	if (elf_kind(elf) == ELF_K_ELF)
+	if (elf_kind(elf) == ELF_K_ELF && tables_fit(elf))
 		size = dwelf_elf_gnu_build_id(elf, &bytes);
 	build_id_format(hex, bytes, size > 0 ? size : 0);
 }
@@ -134,8 +167,8 @@ Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header)
 	while ((section = elf_nextscn(elf, section)))
 		if (gelf_getshdr(section, header) &&
 		    !strcmp(section_name(elf, header), name))
-			break;
-	return section;
+			return header->sh_size <= TABLES_LIMIT ? section : NULL;
+	return NULL;
 }
 
 const char *section_name(Elf *elf, const GElf_Shdr *header)

@@ -16,6 +16,9 @@ int open_regular(int directory, const char *path, int flags);
 /* In nanoseconds; 0 on an error. */
 uint64_t file_mtime(int fd);
 
+/* Is it root's or ours?  Only such are unpacked, since that has no bound. */
+bool file_is_trusted(int fd);
+
 /* Takes @fd over, and unpacks a compressed file.  False if it is not ELF. */
 bool elf_file_adopt(struct elf_file *file, int fd, const char *path);
 bool elf_file_open(struct elf_file *file, const char *path);

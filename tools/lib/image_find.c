@@ -304,15 +304,17 @@ void find_debug_file(struct image *image, const struct mapping *mapping,
 	struct mapping wanted = { .build_id = build_id };
 	struct search search = { .mapping = &wanted, .vouched = true };
 	const char *root = paths->sysroot ? paths->sysroot : "";
-	const char *link;
-	GElf_Word crc;
+	const char *link = NULL;
+	GElf_Shdr header;
+	GElf_Word crc = 0;
 
 	elf_build_id(image->code.elf, build_id);
 	if (*root)
 		try_build_id(&search, root, ".debug");
 	try_build_id(&search, "", ".debug");
 
-	link = dwelf_elf_gnu_debuglink(image->code.elf, &crc);
+	if (elf_section_named(image->code.elf, ".gnu_debuglink", &header))
+		link = dwelf_elf_gnu_debuglink(image->code.elf, &crc);
 	if (link && !strchr(link, '/')) {
 		char *tree = xasprintf("%s" DEBUG_DIRECTORY, root);
 

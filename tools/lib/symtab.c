@@ -10,7 +10,7 @@
 
 /* A watched program writes its own files, and must not fill our memory. */
 #define NAMES_LIMIT (1U << 30)
-#define JIT_MAP_LIMIT (1L << 30)
+#define JIT_MAP_LIMIT (256L << 20)
 #define JIT_LINE_LIMIT (32 << 10)
 
 void symtab_add(struct symtab *table, const char *name, uint64_t start,
@@ -157,7 +157,7 @@ void symtab_read_jit(struct symtab *table, FILE *file, bool complete)
 	line[length] = '\0';
 	if (complete)
 		read_jit_line(table, line, position);
-	else
+	else if (length < sizeof(line) - 1)
 		fseek(file, position, SEEK_SET);
 	if (table->nr_symbols != known)
 		symtab_sort(table);

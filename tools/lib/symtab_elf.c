@@ -106,7 +106,7 @@ static void read_mini_debug_info(struct symtab *table,
 		NULL);
 	struct elf_file mini;
 
-	if (!data || !data->d_buf ||
+	if (!data || !data->d_buf || !file_is_trusted(image->code.fd) ||
 	    !elf_file_from_memory(&mini, data->d_buf, data->d_size, ""))
 		return;
 	read_symbols(table, image, mini.elf, SHT_SYMTAB);
