@@ -177,6 +177,27 @@ test_failed_merge_leaves_the_output_alone() {
 	assert_fails 'No space left' opctl merge -o /dev/full "$V1"
 }
 
+test_planted_links_are_not_followed() {
+	echo precious >victim
+	mkdir -m 700 own
+	mkdir -m 1777 shared
+	ln -s ../target own/link
+	ln -s ../victim shared/link
+	opctl merge -o own/link "$V1"
+	assert_eq "through our own link" "$(total -i target)" 1000
+	assert_fails 'directory that others can write' opctl merge -o shared/link "$V1"
+	assert_eq victim "$(cat victim)" precious
+
+	[ "$(id -u)" = 0 ] || return 0
+	ln -s .. shared/up
+	: >shared/empty
+	chown -h 12345 shared/up shared/empty
+	assert_fails "another user's symbolic link" opctl merge -o shared/up/victim "$V1"
+	assert_eq victim "$(cat victim)" precious
+	opctl merge -o shared/empty "$V1"
+	assert_eq owner "$(stat -c %u.%a shared/empty)" 0.600
+}
+
 test_pprof_agrees() {
 	command -v go >/dev/null || skip "go is not installed"
 	pprof() {

@@ -445,6 +445,11 @@ CPU buffer watershed: 1024"
 	assert_fails 'cannot use the vmlinux file' opcontrol --vmlinux=/nowhere
 	assert_fails 'NO_SUCH' opcontrol --event=NO_SUCH:100000
 	cmp before /root/.oprofile/daemonrc
+	run opcontrol --shutdown
+	as_user ln -s /root /tmp/planted
+	assert_fails "another user's symbolic link" operf -d /tmp/planted true
+	assert_fails "another user's symbolic link" opcontrol --start --session-dir=/tmp/planted
+	[ ! -e /root/samples ] || fail "the link was followed"
 	assert_fails 'only root' as_user opcontrol --stop
 	as_user opcontrol --dump
 }

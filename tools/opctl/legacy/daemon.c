@@ -18,6 +18,7 @@
 #include "opctl/legacy/event_spec.h"
 #include "opctl/legacy/legacy.h"
 #include "opctl/legacy/store.h"
+#include "opctl/output.h"
 
 #define SHUTDOWN_SECONDS 15
 #define ORDER_SECONDS 120
@@ -67,13 +68,13 @@ static void leave_note(const struct daemon *daemon, const char *name,
 		       int number)
 {
 	char *path = xasprintf("%s/%s", daemon->settings->session_dir, name);
-	FILE *out = number ? fopen(path, "we") : NULL;
+	int fd;
 
-	if (out) {
-		fprintf(out, "%d\n", number);
-		fclose(out);
-	} else {
-		unlink(path);
+	unlink(path);
+	fd = number ? output_create(path, O_EXCL, 0644) : -1;
+	if (fd >= 0) {
+		dprintf(fd, "%d\n", number);
+		close(fd);
 	}
 	free(path);
 }
@@ -252,8 +253,7 @@ static void open_files(struct daemon *daemon)
 	sigset_t handled;
 
 	make_directories(samples);
-	daemon->log =
-		open(log, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW, 0644);
+	daemon->log = output_create(log, O_APPEND, 0644);
 	if (daemon->log < 0)
 		die_errno("cannot write %s", escape(log));
 	free(samples);

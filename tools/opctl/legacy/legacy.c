@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "opctl/legacy/legacy.h"
+#include "opctl/output.h"
 #include "uapi/version.h"
 
 void print_version(void)
@@ -119,6 +120,7 @@ void make_directories(const char *path)
 {
 	char *copy = xasprintf("%s/", path);
 
+	output_refuse_foreign_links(path);
 	for (char *end = strchr(copy + 1, '/'); end;
 	     end = strchr(end + 1, '/')) {
 		*end = '\0';

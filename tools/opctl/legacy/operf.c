@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* operf: "opctl record" into a session. */
+#include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <signal.h>
@@ -13,6 +14,7 @@
 #include "opctl/legacy/legacy.h"
 #include "opctl/legacy/store.h"
 #include "opctl/module.h"
+#include "opctl/output.h"
 #include "opctl/record/run.h"
 
 /* More lost than one in this many draws a warning. */
@@ -186,7 +188,8 @@ static void write_log(void)
 {
 	const struct profile *profile = &operf.profile;
 	char *path = store_path(operf.directory, "operf.log");
-	FILE *log = fopen(path, operf.append ? "ae" : "we");
+	int fd = output_create(path, operf.append ? O_APPEND : O_TRUNC, 0644);
+	FILE *log = fd < 0 ? NULL : fdopen(fd, "w");
 	uint64_t lost = profile_lost(profile);
 
 	if (log)

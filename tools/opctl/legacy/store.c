@@ -10,6 +10,7 @@
 #include "lib/elf_file.h"
 #include "opctl/legacy/legacy.h"
 #include "opctl/legacy/store.h"
+#include "opctl/output.h"
 
 /* The first four are the bits, in order. */
 static const struct {
@@ -157,6 +158,7 @@ void store_remove(const char *path)
 {
 	struct strtab list = list_recordings(path);
 
+	output_refuse_foreign_links(path);
 	for (uint32_t i = 0; i < list.nr_strings; i++)
 		if (unlink(list.strings[i]))
 			die_errno("cannot delete %s", escape(list.strings[i]));
