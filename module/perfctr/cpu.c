@@ -24,6 +24,7 @@
  * @online: the machine's sets count here
  * @machine_busy: the counters that they use
  * @task: those of the current task
+ * @found: room for those of another task
  * @machine: those of the machine
  */
 struct cpu_sets {
@@ -32,6 +33,7 @@ struct cpu_sets {
 	bool online;
 	unsigned long machine_busy;
 	struct np_set *task[NP_MAX_TASK_SETS];
+	struct np_set *found[NP_MAX_TASK_SETS];
 	struct np_set *machine[NP_MAX_MACHINE_SETS];
 };
 
@@ -127,33 +129,42 @@ static noinline void fold_rows(struct np_set *const *sets, unsigned int nr,
 			np_tally_fold(tally_here(sets[i]), task);
 }
 
+static void pass_faults(struct task_struct *prev, struct task_struct *next)
+{
+	__this_cpu_add(np_software.fault_base,
+		       np_task_faults(prev) - np_task_faults(next));
+}
+
+static noinline void change_sets(struct cpu_sets *cpu, unsigned int nr,
+				 struct task_struct *prev,
+				 struct task_struct *next)
+{
+	unsigned long busy = cpu->machine_busy;
+
+	stop_sets(cpu->task, cpu->nr_task, prev);
+	pass_faults(prev, next);
+	cpu->nr_task = nr;
+	start_sets(cpu->task, cpu->found, nr, next, &busy);
+}
+
+/* Between tasks with the same sets, the tallies simply go on counting. */
 void np_cpu_switch(struct task_struct *prev, struct task_struct *next)
 {
 	struct cpu_sets *cpu = this_cpu_ptr(&cpu_sets);
-	struct np_set *sets[NP_MAX_TASK_SETS];
-	unsigned int nr = np_members_counting(next, sets);
-	bool same = nr == cpu->nr_task;
-
-	for (unsigned int i = 0; same && i < nr; i++)
-		same = sets[i] == cpu->task[i];
+	unsigned int nr = np_members_counting(next, cpu->found), same = 0;
 
 	__this_cpu_inc(np_software.switches);
 	if (unlikely(atomic_read(&nr_with_rows))) {
 		fold_rows(cpu->machine, cpu->nr_machine, prev);
-		fold_rows(cpu->task, same ? nr : 0, prev);
+		fold_rows(cpu->task, cpu->nr_task, prev);
 	}
-	if (!same)
-		stop_sets(cpu->task, cpu->nr_task, prev);
 
-	__this_cpu_add(np_software.fault_base,
-		       np_task_faults(prev) - np_task_faults(next));
-
-	if (!same) {
-		unsigned long busy = cpu->machine_busy;
-
-		cpu->nr_task = nr;
-		start_sets(cpu->task, sets, nr, next, &busy);
-	}
+	while (same < nr && cpu->found[same] == cpu->task[same])
+		same++;
+	if (same == nr && nr == cpu->nr_task)
+		pass_faults(prev, next);
+	else
+		change_sets(cpu, nr, prev, next);
 }
 
 static void add_migration(struct np_set *set, struct task_struct *task, int to)
@@ -172,11 +183,10 @@ static void add_migration(struct np_set *set, struct task_struct *task, int to)
 void np_cpu_migrate(struct task_struct *task, int to)
 {
 	struct cpu_sets *cpu = this_cpu_ptr(&cpu_sets);
-	struct np_set *sets[NP_MAX_TASK_SETS];
-	unsigned int nr = np_members_counting(task, sets);
+	unsigned int nr = np_members_counting(task, cpu->found);
 
 	for (unsigned int i = 0; i < nr; i++)
-		add_migration(sets[i], task, to);
+		add_migration(cpu->found[i], task, to);
 	for (unsigned int i = 0; i < cpu->nr_machine; i++)
 		add_migration(cpu->machine[i], task, to);
 }

@@ -22,23 +22,28 @@ compare() {
 		"$(cut -d ' ' -f 2 theirs)"
 }
 
+# perf takes its hooks out of the scheduler a second after its last event.
+settle() {
+	sleep 3
+}
+
 test_context_switch() {
-	sleep 5
+	settle
 	count_cost switch >bare
 	insmod /nmiprof.ko profile=off
 
 	perf stat -o perf.txt -e $EVENTS count_cost switch >theirs
+	settle
 	opctl count --tsv -o opctl.txt -e $EVENTS count_cost switch >ours
 	assert_eq coverage "$(cut -f 3 opctl.txt | sort -u)" 100.00
 	assert_no_grep 'not (counted|supported)|%\)' perf.txt
 	compare 'Added to a switch within one counted command'
 
 	count_cost switch perf >theirs
+	settle
 	count_cost switch nmiprof >ours
 	compare 'Added to a switch between tasks with a set each'
 
-	# perf takes its own hooks out a second after its last event.
-	sleep 3
 	count_cost switch >idle
 	sleep 1000 &
 	echo $EVENTS >/proc/$!/perfctr/control

@@ -14,13 +14,13 @@
 
 /**
  * struct perfctr_region - see perfctr-region.h
- * @in_page: for each event, what to ask self_read() for
+ * @is_tsc: for each event, whether it is the TSC that counts it
  * @names: the events' names, which point into @text
  */
 struct perfctr_region {
 	struct self self;
 	unsigned int size;
-	unsigned int in_page[NMIPROF_MAX_EVENTS];
+	bool is_tsc[NMIPROF_MAX_EVENTS];
 	bool started;
 	uint64_t at_start[NMIPROF_MAX_EVENTS];
 	uint64_t counts[NMIPROF_MAX_EVENTS];
@@ -59,10 +59,9 @@ static int start_counting(struct perfctr_region *region, int fd,
 		return nmiprof_fail(EINVAL, "only events may be named");
 	for (unsigned int i = 0; i < region->size; i++) {
 		const struct nmiprof_row *row = &state.rows[i];
-		bool is_tsc = row->from_tsc || !strcmp(row->name, "tsc");
 
 		region->names[i] = row->from_tsc ? "cycles(tsc)" : row->name;
-		region->in_page[i] = is_tsc ? SELF_TSC : i;
+		region->is_tsc[i] = row->from_tsc || !strcmp(row->name, "tsc");
 	}
 	return 0;
 }
@@ -105,10 +104,17 @@ ask_kernel(const struct perfctr_region *region, uint64_t *counts)
 	return 0;
 }
 
+static bool read_page(const struct perfctr_region *region, unsigned int index,
+		      uint64_t *count)
+{
+	return region->is_tsc[index] ? self_read_tsc(&region->self, count) :
+				       self_read(&region->self, index, count);
+}
+
 static int read_all(const struct perfctr_region *region, uint64_t *counts)
 {
 	for (unsigned int i = 0; i < region->size; i++)
-		if (!self_read(&region->self, region->in_page[i], &counts[i]))
+		if (!read_page(region, i, &counts[i]))
 			return ask_kernel(region, counts);
 	return 0;
 }
@@ -172,7 +178,10 @@ read_slowly(const struct perfctr_region *region, unsigned int index)
 {
 	uint64_t counts[NMIPROF_MAX_EVENTS] = {};
 
-	return ask_kernel(region, counts) ? UINT64_MAX : counts[index];
+	if (read_page(region, index, &counts[index]) ||
+	    !ask_kernel(region, counts))
+		return counts[index];
+	return UINT64_MAX;
 }
 
 uint64_t perfctr_region_read(const struct perfctr_region *region,
@@ -180,7 +189,7 @@ uint64_t perfctr_region_read(const struct perfctr_region *region,
 {
 	uint64_t count;
 
-	if (self_read(&region->self, region->in_page[index], &count))
+	if (self_read(&region->self, index, &count))
 		return count;
 	return read_slowly(region, index);
 }

@@ -88,7 +88,7 @@ static bool read_from_page(const struct vperfctr *self,
 	uint64_t count;
 
 	/* A control with no counters is a set of the one event "tsc". */
-	if (!self_read(&self->self, SELF_TSC, &count) ||
+	if (!self_read_tsc(&self->self, &count) ||
 	    self->self.page->nr_events != (nr ? nr : 1))
 		return false;
 	sum->tsc = self->shape->tsc_on ? count : 0;
@@ -109,22 +109,25 @@ int vperfctr_read_ctrs(const struct vperfctr *self,
 	return _vperfctr_read_sum(self->self.fd, sum);
 }
 
+/* In place of a counter's index. */
+#define THE_TSC PERFCTR_MAX_COUNTERS
+
 static __attribute__((noinline)) unsigned long long
 ask_kernel(const struct vperfctr *self, unsigned int index)
 {
 	struct perfctr_sum_ctrs sum = {};
 
 	_vperfctr_read_sum(self->self.fd, &sum);
-	return index == SELF_TSC ? sum.tsc : sum.pmc[index];
+	return index == THE_TSC ? sum.tsc : sum.pmc[index];
 }
 
 unsigned long long vperfctr_read_tsc(const struct vperfctr *self)
 {
 	uint64_t count;
 
-	if (self->shape->tsc_on && self_read(&self->self, SELF_TSC, &count))
+	if (self->shape->tsc_on && self_read_tsc(&self->self, &count))
 		return count;
-	return ask_kernel(self, SELF_TSC);
+	return ask_kernel(self, THE_TSC);
 }
 
 unsigned long long vperfctr_read_pmc(const struct vperfctr *self,
