@@ -141,13 +141,18 @@ struct np_perf_reading {
 };
 
 #ifdef CONFIG_PERF_EVENTS
+static inline bool np_perf_has_counter(struct perf_event *event)
+{
+	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE;
+}
+
 /*
  * For an event that is bound to this CPU, with interrupts off.
  * perf_event_read_local() is not exported.
  */
 static inline struct np_perf_reading np_perf_read_here(struct perf_event *event)
 {
-	bool active = event->state == PERF_EVENT_STATE_ACTIVE;
+	bool active = np_perf_has_counter(event);
 
 	if (active)
 		event->pmu->read(event);
@@ -159,6 +164,11 @@ static inline struct np_perf_reading np_perf_read_here(struct perf_event *event)
 	};
 }
 #else
+static inline bool np_perf_has_counter(struct perf_event *event)
+{
+	return false;
+}
+
 static inline struct np_perf_reading np_perf_read_here(struct perf_event *event)
 {
 	return (struct np_perf_reading){};

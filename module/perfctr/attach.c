@@ -18,13 +18,14 @@ struct candidates {
 	struct task_struct **tasks;
 	unsigned int size;
 	unsigned int nr;
+	unsigned int nr_refused;
 };
 
 /* The user may have mounted anything on /proc, so the path proves nothing. */
 static bool is_mem_file_of(const struct path *path, struct task_struct *task)
 {
 	struct pid *pid = np_proc_file_pid(path->dentry, "mem");
-	bool same = pid && pid == task_pid(task);
+	bool same = pid && pid == task_pid(task) && d_is_reg(path->dentry);
 
 	put_pid(pid);
 	return same;
@@ -43,6 +44,9 @@ bool np_may_trace(const struct file *file, struct task_struct *task)
 
 	if (task->flags & PF_KTHREAD)
 		return false;
+	/* A process may trace itself, even one that may not open its memory. */
+	if (same_thread_group(task, current) && file->f_cred == current_cred())
+		return true;
 
 	snprintf(name, sizeof(name), "/proc/%d/mem", task_pid_vnr(task));
 	saved = override_creds(file->f_cred);
@@ -117,6 +121,7 @@ static void search(struct candidates *found, const struct np_set *set)
 	struct task_struct *root, *process;
 
 	found->nr = 0;
+	found->nr_refused = 0;
 	rcu_read_lock();
 	root = pid_task(set->subject.pid, PIDTYPE_PID);
 	if (root)
@@ -129,7 +134,7 @@ static void search(struct candidates *found, const struct np_set *set)
 }
 
 /* Returns how many it added.  Those that may not be traced are left out. */
-static int add_candidates(struct np_set *set, const struct candidates *found,
+static int add_candidates(struct np_set *set, struct candidates *found,
 			  const struct file *file)
 {
 	int added = 0, failure = 0;
@@ -139,7 +144,9 @@ static int add_candidates(struct np_set *set, const struct candidates *found,
 
 		if (!err)
 			added++;
-		else if (err != -EACCES && err != -ESRCH && err != -EEXIST)
+		else if (err == -EACCES)
+			found->nr_refused++;
+		else if (err != -ESRCH && err != -EEXIST)
 			failure = err;
 		put_task_struct(found->tasks[i]);
 		cond_resched();
@@ -165,6 +172,7 @@ static int add_family(struct np_set *set, const struct file *file)
 		}
 	} while (added > 0);
 
+	atomic_add(found.nr_refused, &set->uncounted);
 	kvfree(found.tasks);
 	return added;
 }

@@ -64,6 +64,21 @@ u64 np_channel_read(const struct np_channel *channel, struct np_count *count,
 	return delta;
 }
 
+/* When there are too few counters, the kernel gives the events turns. */
+static bool others_have_counters(unsigned int cpu)
+{
+	const struct np_channel *channel;
+
+	list_for_each_entry(channel, &channels, node) {
+		struct perf_event *event =
+			per_cpu_ptr(channel->cpus, cpu)->event;
+
+		if (event && !np_perf_has_counter(event))
+			return false;
+	}
+	return true;
+}
+
 /* ENOSPC: the event exists, but the kernel found no counter for it. */
 static int open_on(const struct np_channel *channel, unsigned int cpu,
 		   struct channel_cpu *opened)
@@ -80,7 +95,9 @@ static int open_on(const struct np_channel *channel, unsigned int cpu,
 	perf_event_read_value(event, &enabled, &running);
 	opened->event = event;
 	opened->epoch = cpu_clock(cpu) - enabled;
-	return running ? 0 : -ENOSPC;
+	return np_perf_has_counter(event) && others_have_counters(cpu) ?
+		       0 :
+		       -ENOSPC;
 }
 
 static void free_channel(struct np_channel *channel)
@@ -88,7 +105,8 @@ static void free_channel(struct np_channel *channel)
 	int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct perf_event *event = per_cpu(channel->cpus->event, cpu);
+		struct perf_event *event =
+			per_cpu_ptr(channel->cpus, cpu)->event;
 
 		if (event)
 			perf_event_release_kernel(event);

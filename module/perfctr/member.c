@@ -273,7 +273,7 @@ static void inherit(const struct member *parent, struct task_struct *child)
 	err = insert(bucket, &model);
 	raw_spin_unlock(&bucket->lock);
 	if (err && err != -EEXIST)
-		WRITE_ONCE(set->uncounted, set->uncounted + 1);
+		atomic_inc(&set->uncounted);
 }
 
 void np_members_fork(struct task_struct *child)
@@ -301,15 +301,17 @@ bool np_members_exec(bool gained_privilege)
 	raw_spin_lock(&member_lock);
 	hlist_for_each_entry_safe(member, next, &bucket_of(current)->members,
 				  node) {
-		const struct np_set *set = member->set;
+		struct np_set *set = member->set;
+		bool barred = gained_privilege &&
+			      (set->subject.user || set->options.signal);
 
 		if (member->task != current)
 			continue;
 		member->waiting = false;
 		member->outside = set->options.in_function;
-		if (set->options.until_exec ||
-		    (gained_privilege &&
-		     (set->subject.user || set->options.signal)))
+		if (barred && !set->options.until_exec)
+			atomic_inc(&set->uncounted);
+		if (barred || set->options.until_exec)
 			erase(member);
 	}
 	raw_spin_unlock(&member_lock);

@@ -79,7 +79,7 @@ struct np_slot {
  * @members: under the member lock
  * @machine_node: in cpu.c's list while a machine's set is running
  * @nr_members: under the member lock
- * @uncounted: new tasks for which there was no room
+ * @uncounted: tasks that found no room, or that the user may not trace
  * @calls: to the function of @gate
  * @carried_tsc: as np_slot.carried
  * @overflowed: a bit for each slot that is due
@@ -111,7 +111,7 @@ struct np_set {
 	struct list_head members;
 	struct list_head machine_node;
 	unsigned int nr_members;
-	unsigned int uncounted;
+	atomic_t uncounted;
 	atomic_long_t calls;
 	u64 carried_tsc;
 	unsigned long overflowed;

@@ -74,8 +74,9 @@ void np_show_state(struct seq_file *m, const struct np_target *target)
 	if (set->options.in_function)
 		seq_printf(m, "calls %lu 100.00\n",
 			   atomic_long_read(&set->calls));
-	if (READ_ONCE(set->uncounted))
-		seq_printf(m, "uncounted-tasks %u 100.00\n", set->uncounted);
+	if (atomic_read(&set->uncounted))
+		seq_printf(m, "uncounted-tasks %u 100.00\n",
+			   atomic_read(&set->uncounted));
 	if (set->note)
 		seq_printf(m, "note %s %s\n", state_name(set), set->note);
 	if (set->options.split == NP_BY_CPU)

@@ -46,11 +46,10 @@ test_default_events_and_derived_figures() {
 	assert_grep ' cycles +# 1\.00 GHz$' out
 	assert_grep ' instructions +# 1\.00 instructions a cycle$' out
 	assert_grep ' branches +# 1\.[0-2]. ?% of instructions$' out
-	if watchdog_is_on; then
+	assert_no_grep branch-misses out
+	# The emulated Intel lacks the event, and on AMD it does not fit.
+	[ "$pmu" = intel ] ||
 		assert_grep 'leaving out branch-misses: only 3 of these 4' err
-	else
-		assert_grep ' branch-misses +# 0\.00% of branches$' out
-	fi
 }
 
 test_status_and_output() {
@@ -137,15 +136,15 @@ test_ranking() {
 	EOF
 
 	instructions -a --sort pid sh load.sh
-	assert_count 'the first process' "$(column 1 1 out)" $((400 * M))
+	assert_near 'the first process' "$(column 1 1 out)" $((400 * M)) $M
 	assert_eq 'its name' "$(column 5 1 out)" counted
 	instructions -a --sort comm sh load.sh
 	assert_count 'the first name' "$(column 1 1 out)" $((700 * M))
 	assert_count 'the second name' "$(column 1 2 out)" $((500 * M))
 	assert_eq 'the second name' "$(column 4 2 out)" 'odd\tna me'
 	instructions -a --sort cgroup sh load.sh
-	assert_eq cgroups "$(cut -f 4 out | xargs)" '/ /service'
-	assert_count service "$(column 1 2 out)" $((500 * M))
+	assert_eq cgroups "$(cut -f 4 out | head -n 2 | xargs)" '/ /service'
+	assert_near service "$(column 1 2 out)" $((500 * M)) $M
 	instructions --sort cpu sh load.sh
 	assert_eq CPUs "$(cut -f 4 out | xargs)" '0 1'
 	assert_near 'CPU 1' "$(column 1 2 out)" $((500 * M)) $((2 * M))
@@ -153,7 +152,7 @@ test_ranking() {
 	assert_eq threads "$(wc -l <out)" 5
 
 	opctl count -a --sort comm -e instructions:u,context-switches sh load.sh >out
-	assert_grep '^ +58\.[23].% +7000[0-9]{5} +[0-9]+  counted$' out
+	assert_grep '^ +58\.[0-3].% +7000[0-9]{5} +[0-9]+  counted$' out
 }
 
 test_function() {

@@ -85,7 +85,7 @@ test_only_cycles_fall_back_to_the_tsc() {
 	echo stop >$dir/ops
 	assert_eq cycles "$(field cycles $dir/state)" "$(field tsc $dir/state) tsc"
 	for event in instructions cache-misses cycles:u; do
-		refuses 'No such device|not supported' counters $event $dir
+		refuses 'No such device|not supported' 'no PMU' $event $dir
 	done
 }
 
@@ -242,10 +242,11 @@ test_limits() {
 	as_user opctl count true >out
 
 	share=$(($(field max_tasks /proc/nmiprof/perfctr/info) / 4))
+	echo $((2 * share)) >/proc/sys/kernel/threads-max
 	ulimit -u $((2 * share))
 	as_user opctl count -e tsc perfctr_user crowd $((share + 9)) >out 2>err ||
 		fail "$(cat err)"
-	assert_grep 'lack 10 new tasks' err
+	assert_grep 'lack 10 of the tasks' err
 
 	command=true
 	for _ in $(seq 17); do
@@ -280,7 +281,7 @@ test_10000_processes_leave_no_memory() {
 test_unload_in_a_storm() {
 	for _ in 1 2; do
 		while :; do
-			ls /proc/self/
+			ls /proc/self/ || true
 			sh -c 'echo cs >/proc/$$/perfctr/control; exec true' || true
 		done >/dev/null 2>&1 &
 	done

@@ -179,6 +179,22 @@ test_cpu_hotplug() {
 	assert_count machine "$(count instructions:u $dir/state)" $((3000 * M))
 }
 
+# slow: the guest sleeps for five seconds
+test_suspend() {
+	load
+	taskset -p 1 $me
+	echo instructions:u >/proc/nmiprof/perfctr/control
+	echo instructions:u >/proc/$me/perfctr/control
+	counted loop 1000
+	suspend_to_ram
+	counted loop 1000
+	taskset 2 counted loop 1000
+	for dir in /proc/nmiprof/perfctr /proc/$me/perfctr; do
+		echo stop >$dir/ops
+		assert_count $dir "$(count instructions:u $dir/state)" $((3000 * M))
+	done
+}
+
 test_too_many_events() {
 	load
 	dir=/proc/$me/perfctr
@@ -276,8 +292,11 @@ test_users_do_not_follow_a_setuid_exec() {
 	chmod 4755 setuid
 	as_user opctl count --tsv -e instructions:u counted exec 100 ./plain loop 50 >out
 	assert_count plain "$(tsv_count instructions:u out)" $((150 * M))
-	as_user opctl count --tsv -e instructions:u counted exec 100 ./setuid loop 50 >out
+	as_user opctl count --tsv -e instructions:u counted exec 100 ./setuid loop 50 \
+		>out 2>err
 	assert_count set-uid "$(tsv_count instructions:u out)" $((100 * M))
+	assert_grep 'lack 1 of the tasks' err
+	assert_fails 'nothing was counted' as_user opctl count ./setuid loop 1
 
 	start_counted as_user exec 100 ./setuid loop 50
 	echo instructions:u >"$dir/control"

@@ -275,6 +275,17 @@ static void release_command(struct run *run)
 	exit(child_exit_status(status));
 }
 
+static void warn_of_uncounted(const struct count_result *result)
+{
+	if (!result->uncounted_tasks)
+		return;
+	if (!result->tsc)
+		die("nothing was counted: a set-uid program needs CAP_PERFMON");
+	warnx("the counts lack %" PRIu64
+	      " of the tasks: they ran a set-uid program, or were over the module's limit",
+	      result->uncounted_tasks);
+}
+
 struct count_outcome count_run(const struct count_request *request,
 			       struct count_result *result)
 {
@@ -301,10 +312,7 @@ struct count_outcome count_run(const struct count_request *request,
 	read_sets(&run, result);
 	if (wants_rest)
 		end_interval(&run);
-	if (result->uncounted_tasks)
-		warnx("the counts lack %" PRIu64
-		      " new tasks, which were over the module's limit",
-		      result->uncounted_tasks);
+	warn_of_uncounted(result);
 
 	for (size_t i = 0; i < run.nr_sets; i++)
 		close(run.sets[i]);

@@ -51,7 +51,7 @@ struct count_row {
  * @from_tsc: for cycles on a machine without counters: the TSC stood in
  * @tsc: ticks of the TSC while the tasks were on a CPU
  * @calls: to the request's function, recursive ones left out
- * @uncounted_tasks: new tasks that the module had no room for
+ * @uncounted_tasks: tasks that were over a limit, or not ours to count
  * @nanoseconds: the length of the stretch
  * @rows: in no order
  */
