@@ -131,9 +131,9 @@ char *event_translate(const char *name)
 
 	if (!*base)
 		die("an event's name is empty");
+	refuse_unsupported(name);
 	if (strpbrk(name, " \t\r\n,/"))
 		die("'%s' is not the name of one event", escape(name));
-	refuse_unsupported(name);
 
 	if (old) {
 		old_event_warn(old);
@@ -191,16 +191,16 @@ void event_visit_native(event_visitor *visit, void *data)
 {
 	const struct visitor visitor = { .visit = visit, .data = data };
 	pfm_pmu_info_t pmu;
+	int first = -1;
 
 	if (pfm_initialize())
 		return;
 	/* The default PMU is the model's own; any other repeats some of it. */
-	for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
-		if (!is_core_pmu(id, &pmu) || !pmu.is_dfl)
-			continue;
-		for (int i = pmu.first_event; i >= 0; i = pfm_get_event_next(i))
-			offer_event(&visitor, i);
-	}
+	for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++)
+		if (is_core_pmu(id, &pmu) && (first < 0 || pmu.is_dfl))
+			first = pmu.first_event;
+	for (int i = first; i >= 0; i = pfm_get_event_next(i))
+		offer_event(&visitor, i);
 }
 
 bool event_is_countable(const char *name)
