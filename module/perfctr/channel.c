@@ -88,7 +88,7 @@ static int open_on(const struct np_channel *channel, unsigned int cpu,
 	u64 enabled, running;
 
 	np_perf_attr(&attr, &channel->event);
-	event = perf_event_create_kernel_counter(&attr, cpu, NULL, NULL, NULL);
+	event = np_perf_create(&attr, cpu, NULL, NULL, NULL);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 
@@ -237,8 +237,7 @@ static int create_alarms(struct np_set *set, struct np_error *why)
 		attr.sample_period = slot->item.period;
 		attr.disabled = true;
 		attr.pinned = true;
-		event = perf_event_create_kernel_counter(&attr, -1, set->task,
-							 on_overflow, slot);
+		event = np_perf_create(&attr, -1, set->task, on_overflow, slot);
 		if (IS_ERR(event))
 			return np_fail(why, PTR_ERR(event),
 				       "the kernel will not interrupt on %s",
