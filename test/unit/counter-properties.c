@@ -1,16 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /* counter-properties PROPERTY SEED: tries the module's counter arithmetic. */
+#include "support/kernel/kernel.h"
+
 #include <err.h>
-#include <stdbool.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define s8 int8_t
 #define s64 int64_t
-#define u8 uint8_t
-#define u32 uint32_t
-#define u64 uint64_t
 
 #include "perfctr/arith.h"
 
@@ -68,12 +65,12 @@ static void clock_steps(void)
 static void coverage(void)
 {
 	u64 time = any_number() | 1, lost = any_number() % time;
-	long double error;
+	double error;
 
 	if (lrand48() % 2)
 		lost = time - lost;
 	error = np_coverage(time, lost) -
-		(long double)(time - lost) / time * NP_FULL_COVERAGE;
+		(double)(time - lost) / time * NP_FULL_COVERAGE;
 	CHECK(error > -1.001 && error < 1.001);
 	CHECK((np_coverage(time, lost) == NP_FULL_COVERAGE) == !lost);
 	CHECK(!np_coverage(time, lost) == (lost == time));

@@ -1,4 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
 
-$(UNIT)/counter-properties print-cflags: \
+$(UNIT)/counter-properties: \
 	private override CPPFLAGS += -idirafter ../test/unit/support/kernel

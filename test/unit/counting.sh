@@ -55,7 +55,7 @@ test_native_names_become_raw_codes() {
 	resolves UNHALTED_REFERENCE_CYCLES ref-cycles
 	assert_fails 'no such event' opctl events -r NO_SUCH.EVENT
 	assert_fails 'LONGEST_LAT_CACHE.NONE' opctl events -r LONGEST_LAT_CACHE.NONE
-	LIBPFM_FORCE_PMU=amd64_fam17h_zen2
+	LIBPFM_FORCE_PMU=amd64_fam17h_zen1
 	resolves RETIRED_FUSED_BRANCH_INSTRUCTIONS r1000000d0
 }
 

@@ -4,7 +4,7 @@
 # opctl count, opctl events and perfex.
 #
 # machine: kernel=6.12 pmu=intel smp=2 icount=0 append=nmi_watchdog=0
-# machine: kernel=6.1 pmu=amd smp=2 icount=0
+# machine: kernel=6.1 pmu=amd smp=2 icount=0 slow
 # machine: kernel=6.12 pmu=mute icount=0 append=nmi_watchdog=0 cases=test_without_counters
 # files: test/qemu/guest/perfctr.sh
 

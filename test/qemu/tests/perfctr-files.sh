@@ -4,9 +4,9 @@
 # shellcheck disable=SC2016,SC3045 # inner shells expand; busybox has ulimit -u
 # The perfctr directories: names, lifetimes, rights and limits, with no PMU.
 #
-# machine: kernel=6.1,6.12 smp=2 icount=2
+# machine: kernel=6.1 smp=2 icount=4
 # machine: kernel=6.12 icount=2 cases=test_10000_processes_leave_no_memory
-# machine: kernel=6.12-rt smp=2 icount=2 slow
+# machine: kernel=6.12,6.12-rt smp=2 icount=4 slow
 # needs: unshare
 # files: test/qemu/guest/perfctr.sh
 

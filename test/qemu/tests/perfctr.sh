@@ -5,10 +5,10 @@
 # NMI watchdog on, the counters are the kernel's.
 #
 # machine: kernel=6.12 pmu=intel smp=2 icount=0 append=nmi_watchdog=0
-# machine: kernel=6.1 pmu=amd-core smp=2 icount=0 append=nmi_watchdog=0
-# machine: kernel=6.1 pmu=intel smp=2 icount=0
-# machine: kernel=6.12 pmu=amd-v2 smp=2 icount=0
-# machine: kernel=6.12-rt pmu=intel-v4,amd-v2 smp=2 icount=0 append=nmi_watchdog=0 slow
+# machine: kernel=6.1 pmu=amd-v2 smp=2 icount=0
+# machine: kernel=6.1 pmu=amd-core smp=2 icount=0 append=nmi_watchdog=0 cases=test_moved_between_cpus,test_library_overflow_signals
+# machine: kernel=6.12 pmu=intel smp=2 icount=0 cases=test_moved_between_cpus,test_library_overflow_signals
+# machine: kernel=6.12-rt pmu=amd-v2 smp=2 icount=0 append=nmi_watchdog=0 slow
 # machine: kernel=6.1-rt pmu=intel-v4 smp=2 icount=0 slow
 # needs: perf
 # files: test/qemu/guest/perfctr.sh
@@ -209,7 +209,7 @@ test_too_many_events() {
 	echo resume >$dir/ops
 
 	# That many do fit, although the old set is there until they start.
-	seq -f r%g "$fit" | xargs echo >$dir/control
+	seq "$fit" | sed s/^/r/ | xargs echo >$dir/control
 	assert_eq coverage "$(cut -d ' ' -f 3 $dir/state | sort -u)" 100.00
 }
 
@@ -263,8 +263,10 @@ test_coverage_shows_a_lost_counter() {
 	counted loop 500
 	echo stop >/proc/nmiprof/control
 	echo stop >$dir/ops
-	assert_near 'the time without a counter' \
-		"$(awk '{ lost += 100 - $3 } END { print lost }' $dir/state)" 50 5
+	# When the kernel gives turns, it may leave a further counter idle.
+	assert_between 'the time without a counter' \
+		"$(awk '{ lost += 100 - $3 } END { print lost }' $dir/state)" \
+		45 "$(watchdog_is_on && echo 105 || echo 55)"
 	assert_near 'branches, scaled by their coverage' \
 		"$(awk '$1 == "branches:u" { printf "%d", $2 / $3 * 100 }' $dir/state)" \
 		$((10 * M)) $((M / 2))

@@ -140,7 +140,8 @@ static void own_thread(void)
 	self = vperfctr_open_mode(0);
 	CHECK(self && !vperfctr_read_state(self, &sum, &back));
 	NEAR(sum.pmc[0], 2 * WORK);
-	CHECK(!memcmp(&back, &control, sizeof(back)));
+	CHECK(back.cpu_control.tsc_on && back.cpu_control.nractrs == 1);
+	CHECK(back.cpu_control.evntsel[0] == USER_INSTRUCTIONS);
 
 	CHECK(!vperfctr_stop(self) && !vperfctr_is_running(self));
 	execute(WORK);

@@ -247,7 +247,7 @@ static bool await_end(struct run *run)
 		if (!await_signal(run, look < due ? look : due) ||
 		    (watching && !tell_sets(run, "resume")))
 			return true;
-		if (now_ns() < due)
+		if (!interval || now_ns() < due)
 			continue;
 		if (!end_interval(run))
 			return false;

@@ -2,8 +2,7 @@
 #ifndef NMIPROF_TEST_LINUX_BITOPS_H
 #define NMIPROF_TEST_LINUX_BITOPS_H
 
-#define BIT(n) (1UL << (n))
 #define __ffs(word) __builtin_ctzl(word)
-#define __fls(word) (8 * (int)sizeof(long) - 1 - __builtin_clzl(word))
+#define __fls(word) ((8 * (int)sizeof(long) - 1) & ~__builtin_clzl(word))
 
 #endif
