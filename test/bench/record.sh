@@ -63,11 +63,11 @@ compare_both() {
 }
 
 test_steady_loop() {
-	compare_both "steady loop" comings loop 50000000
+	compare_both "steady loop" comings loop 100000000
 }
 
 test_fork_heavy() {
-	compare_both "fork and exec" comings exec 1000 comings loop 20000
+	compare_both "fork and exec" comings exec 700 comings loop 20000
 }
 
 test_start_to_exit() {

@@ -26,6 +26,9 @@
 static unsigned long words[MAX_WORDS];
 static struct np_encoder encoder = { .next = words, .stream = true };
 
+static unsigned short seed[3];
+static bool repetitive;
+
 /* After each sample: the words so far, and the sum of the samples' hashes. */
 static size_t ends[SAMPLES];
 static uint64_t sums[SAMPLES];
@@ -134,17 +137,22 @@ static uint64_t put_sample(struct np_record *record)
 	struct context context;
 	uint64_t hash;
 
+	if (repetitive)
+		srand48(nrand48(seed));
 	if (!task.tid || !below(20)) {
 		np_encode_restart(&encoder);
 		cpu = below(300);
 	}
-	if (!task.tid || !below(5)) {
+	if (!task.tid || !below(repetitive ? 40 : 5)) {
 		task = (struct np_task){ below(FILES + 1),
 					 1 + (int)below(99999), (int)below(3),
 					 "" };
 		memset(task.comm, 1 + (int)below(255), below(TASK_COMM_LEN));
 		encoder.task_known = false;
 	}
+	/* Few samples differ, as in a hot loop. */
+	if (repetitive)
+		srand48((long)below(6));
 	if (encoder.traces)
 		depth = below(50) ? 1 + below(8) : NP_STREAM_MAX_DEPTH + 1;
 	record->counter = 3 * below(2);
@@ -305,8 +313,10 @@ int main(int argc, char **argv)
 
 	if (argc != 2)
 		die("usage: stream-properties SEED");
-	srand48((long)parse_option_number("SEED", argv[1], 0, INT32_MAX));
-	encoder.traces = below(2);
+	seed[1] = parse_option_number("SEED", argv[1], 0, UINT16_MAX);
+	srand48(seed[1]);
+	encoder.traces = seed[1] & 1;
+	repetitive = seed[1] & 2;
 	put_preamble();
 	for (int i = 0; i < SAMPLES; i++) {
 		sum += put_sample(record);
@@ -314,6 +324,7 @@ int main(int argc, char **argv)
 		ends[i] = encoder.next - words;
 	}
 	free(record);
+	srand48(nrand48(seed));
 
 	for (int i = 0; i < 4; i++) {
 		struct recast form = { i & 1 ? 4 : 8, .swap = i & 2 };

@@ -13,7 +13,7 @@
 
 #define BUFFER_SIZE (256 << 10)
 #define COMM_SIZE 64
-#define REPEAT_BITS 8
+#define REPEAT_BITS 10
 
 /* What a step returns in place of the bytes that it took. */
 #define INCOMPLETE 0
@@ -24,12 +24,22 @@ struct raw_frame {
 	uint32_t mapping; /* PROFILE_NONE in the kernel */
 };
 
-/* Samples with no stack that are alike, summed before they go to the profile. */
+/* What a sample's words depend on, or leave behind, beside its task. */
+struct setting {
+	uint64_t cookie;
+	unsigned int mode;
+};
+
+/*
+ * A hot loop gives the same words again and again.  They are decoded the first
+ * time, then only counted, and decoded once more with that count before the task
+ * or the names change.  That is for 64-bit words in our own order alone.
+ */
 struct repeat {
-	uint64_t value;
-	uint64_t setting; /* the stream's, plus the number of the event */
-	uint32_t event, context, location;
-	uint32_t count; /* 0 if the slot is free */
+	const char *words; /* in the buffer; NULL if the slot is free */
+	size_t size;
+	struct setting before, after;
+	uint64_t count;
 };
 
 struct stream {
@@ -46,18 +56,16 @@ struct stream {
 	bool started, stopped;
 
 	/* What the next pair means. */
-	unsigned int mode;
+	struct setting at;
 	struct context task;
 	char comm[COMM_SIZE];
-	uint64_t cookie;
 	/* Each is PROFILE_NONE until a sample needs it. */
 	uint32_t context, mapping;
 
-	/* Moves on, by the number of events, at each record that is no pair. */
-	uint64_t setting;
 	struct repeat repeats[1 << REPEAT_BITS];
-	uint8_t repeats_used[1 << REPEAT_BITS];
+	uint16_t repeats_used[1 << REPEAT_BITS];
 	unsigned int nr_repeats_used;
+	uint64_t weight; /* of the sample being decoded */
 
 	bool in_trace;
 	uint32_t event;
@@ -232,52 +240,21 @@ static size_t take_sized(struct stream *stream, uint64_t code, const char *data,
 	return stream->error ? INCOMPLETE : total;
 }
 
-static inline uint32_t locate(struct stream *stream, uint32_t mapping,
-			      uint64_t value)
+static uint32_t locate(struct stream *stream, uint32_t mapping, uint64_t value)
 {
 	if (mapping == PROFILE_NONE)
 		return places_kernel_location(&stream->places, value);
 	return profile_add_location(stream->profile, mapping, value);
 }
 
-static inline uint32_t context_of(struct stream *stream)
+static void add_sample(struct stream *stream, const uint32_t *locations,
+		       unsigned int depth)
 {
 	if (stream->context == PROFILE_NONE)
 		stream->context =
 			profile_add_context(stream->profile, &stream->task);
-	return stream->context;
-}
-
-static inline struct repeat *repeat_slot(struct stream *stream, uint64_t value)
-{
-	return &stream->repeats[hash_word(0, value) >> (64 - REPEAT_BITS)];
-}
-
-static void empty_slot(struct stream *stream, struct repeat *slot)
-{
-	profile_add_sample(stream->profile, slot->event, slot->context,
-			   &slot->location, 1, slot->count);
-	*slot = (struct repeat){};
-}
-
-static void add_flat(struct stream *stream, uint32_t mapping, uint64_t value,
-		     uint64_t counter)
-{
-	struct repeat *slot = repeat_slot(stream, value);
-
-	if (slot->count)
-		empty_slot(stream, slot);
-	else
-		stream->repeats_used[stream->nr_repeats_used++] =
-			slot - stream->repeats;
-	*slot = (struct repeat){
-		.value = value,
-		.setting = stream->setting + counter,
-		.event = stream->event,
-		.context = context_of(stream),
-		.location = locate(stream, mapping, value),
-		.count = 1,
-	};
+	profile_add_sample(stream->profile, stream->event, stream->context,
+			   locations, depth, stream->weight);
 }
 
 static void end_trace(struct stream *stream)
@@ -294,26 +271,24 @@ static void end_trace(struct stream *stream)
 				      frames[i].value - called);
 	}
 	if (stream->depth)
-		profile_add_sample(stream->profile, stream->event,
-				   context_of(stream), locations, stream->depth,
-				   1);
+		add_sample(stream, locations, stream->depth);
 	stream->depth = 0;
 	stream->in_trace = false;
 }
 
 static bool take_pair(struct stream *stream, uint64_t value, uint64_t counter)
 {
-	uint32_t mapping = PROFILE_NONE;
+	uint32_t mapping = PROFILE_NONE, location;
 
-	if (stream->mode == NP_CODE_USER) {
+	if (stream->at.mode == NP_CODE_USER) {
 		if (stream->mapping == PROFILE_NONE)
 			stream->mapping = places_user_mapping(&stream->places,
-							      stream->cookie,
+							      stream->at.cookie,
 							      stream->task.pid);
 		mapping = stream->mapping;
 		if (mapping == PROFILE_NONE)
 			return reject(stream, "a sample is in an unknown file");
-	} else if (!stream->mode) {
+	} else if (!stream->at.mode) {
 		return reject(stream, "a sample comes before its mode");
 	}
 
@@ -325,7 +300,8 @@ static bool take_pair(struct stream *stream, uint64_t value, uint64_t counter)
 		stream->event = stream->run.events[counter];
 	}
 	if (!stream->in_trace) {
-		add_flat(stream, mapping, value, counter);
+		location = locate(stream, mapping, value);
+		add_sample(stream, &location, 1);
 	} else if (stream->depth < ARRAY_SIZE(stream->frames)) {
 		stream->frames[stream->depth++] =
 			(struct raw_frame){ value, mapping };
@@ -361,7 +337,7 @@ static size_t take_operands(struct stream *stream, uint64_t code,
 
 	operand = word(stream, data, 2);
 	if (code == NP_CODE_COOKIE) {
-		stream->cookie = operand;
+		stream->at.cookie = operand;
 		stream->mapping = PROFILE_NONE;
 		return total;
 	}
@@ -378,27 +354,18 @@ static size_t take_operands(struct stream *stream, uint64_t code,
 	return stream->error ? INCOMPLETE : total;
 }
 
-static inline size_t take_record(struct stream *stream, const char *data,
-				 size_t size, size_t two_words)
+static size_t take_record(struct stream *stream, const char *data, size_t size)
 {
+	size_t two_words = (size_t)2 * stream->word_size;
 	uint64_t first = word(stream, data, 0), second = word(stream, data, 1);
 
-	if (first != stream->escape) {
-		struct repeat *slot = repeat_slot(stream, first);
-
-		if (slot->value == first && second < NP_STREAM_MAX_EVENTS &&
-		    slot->setting == stream->setting + second)
-			slot->count++;
-		else if (!take_pair(stream, first, second))
-			return INCOMPLETE;
-		return two_words;
-	}
-
-	stream->setting += NP_STREAM_MAX_EVENTS;
+	if (first != stream->escape)
+		return take_pair(stream, first, second) ? two_words :
+							  INCOMPLETE;
 	switch (second) {
 	case NP_CODE_KERNEL:
 	case NP_CODE_USER:
-		stream->mode = second;
+		stream->at.mode = second;
 		return two_words;
 	case NP_CODE_TRACE_BEGIN:
 		if (stream->in_trace)
@@ -423,31 +390,178 @@ static inline size_t take_record(struct stream *stream, const char *data,
 	}
 }
 
+static void move_to(struct stream *stream, struct setting setting)
+{
+	if (stream->at.cookie != setting.cookie)
+		stream->mapping = PROFILE_NONE;
+	stream->at = setting;
+}
+
+/* Decodes records that are known to be whole. */
+static void take_span(struct stream *stream, const char *words, size_t size)
+{
+	size_t done = 0, taken;
+
+	do {
+		taken = take_record(stream, words + done, size - done);
+		done += taken;
+	} while (taken != INCOMPLETE && done < size);
+}
+
+static void empty_slot(struct stream *stream, struct repeat *slot)
+{
+	struct setting now = stream->at;
+	bool in_trace = stream->in_trace;
+
+	if (slot->count) {
+		/* What a damaged stack had gathered. */
+		stream->depth = 0;
+		move_to(stream, slot->before);
+		stream->in_trace = false;
+		stream->weight = slot->count;
+		take_span(stream, slot->words, slot->size);
+		stream->weight = 1;
+		stream->in_trace = in_trace;
+		move_to(stream, now);
+	}
+	slot->words = NULL;
+	slot->size = 0;
+}
+
+static void empty_slots(struct stream *stream)
+{
+	while (stream->nr_repeats_used) {
+		unsigned int used =
+			stream->repeats_used[--stream->nr_repeats_used];
+
+		empty_slot(stream, &stream->repeats[used]);
+	}
+}
+
+static inline uint64_t plain_word(const char *words, size_t index)
+{
+	uint64_t value;
+
+	memcpy(&value, words + index * sizeof(value), sizeof(value));
+	return value;
+}
+
+/* The bytes of the stack at @start, or 0 unless it is whole and of one task. */
+static inline size_t measure_trace(const char *start, const char *end,
+				   uint64_t *hash)
+{
+	const size_t unit = sizeof(uint64_t);
+
+	for (const char *at = start + 2 * unit; at + 2 * unit <= end;
+	     at += 2 * unit) {
+		uint64_t first = plain_word(at, 0), code = plain_word(at, 1);
+
+		if (first != UINT64_MAX)
+			*hash = hash_word(*hash, first);
+		else if (code == NP_CODE_COOKIE)
+			at += unit;
+		else if (code == NP_CODE_TRACE_END)
+			return at + 2 * unit - start;
+		else if (code != NP_CODE_KERNEL && code != NP_CODE_USER)
+			break;
+	}
+	return 0;
+}
+
+static __attribute__((noinline)) void fill_slot(struct stream *stream,
+						struct repeat *slot,
+						const char *words, size_t size)
+{
+	if (slot->words)
+		empty_slot(stream, slot);
+	else
+		stream->repeats_used[stream->nr_repeats_used++] =
+			slot - stream->repeats;
+	*slot = (struct repeat){ words, size, .before = stream->at };
+	take_span(stream, words, size);
+	slot->after = stream->at;
+}
+
+/* Takes whole samples for as long as nothing else comes.  Returns their end. */
+static const char *take_samples(struct stream *stream, const char *at,
+				const char *end)
+{
+	const size_t pair = 2 * sizeof(uint64_t);
+
+	while (at + pair <= end) {
+		uint64_t hash = hash_word(0, plain_word(at, 0));
+		bool is_pair = plain_word(at, 0) != UINT64_MAX;
+		struct repeat *slot;
+		size_t size = pair;
+
+		if (!is_pair) {
+			if (plain_word(at, 1) != NP_CODE_TRACE_BEGIN)
+				break;
+			size = measure_trace(at, end, &hash);
+			if (!size)
+				break;
+		}
+		slot = &stream->repeats[hash >> (64 - REPEAT_BITS)];
+		if (slot->size == size &&
+		    slot->before.cookie == stream->at.cookie &&
+		    slot->before.mode == stream->at.mode &&
+		    !(is_pair ? memcmp(slot->words, at, pair) :
+				memcmp(slot->words, at, size))) {
+			slot->count++;
+			if (!is_pair)
+				move_to(stream, slot->after);
+		} else {
+			fill_slot(stream, slot, at, size);
+			if (stream->error)
+				break;
+		}
+		at += size;
+	}
+	return at;
+}
+
+/* Whether the record may change what the same words would decode to. */
+static bool changes_meaning(const struct stream *stream, const char *at)
+{
+	uint64_t code = word(stream, at, 1);
+
+	return word(stream, at, 0) == stream->escape &&
+	       (code <= NP_CODE_CPU || code == NP_CODE_TGID ||
+		code >= NP_CODE_SIZED);
+}
+
+static const char *take_records(struct stream *stream, const char *at,
+				const char *end)
+{
+	size_t taken;
+
+	do {
+		if (stream->plain && !stream->in_trace)
+			at = take_samples(stream, at, end);
+		if (stream->error ||
+		    end - at < (ptrdiff_t)2 * stream->word_size)
+			break;
+		/* Nor could they be decoded again in the midst of a stack. */
+		if (stream->in_trace || changes_meaning(stream, at))
+			empty_slots(stream);
+		taken = take_record(stream, at, end - at);
+		at += taken;
+	} while (taken != INCOMPLETE);
+	return at;
+}
+
 bool stream_decode(struct stream *stream, size_t size)
 {
 	const char *at = stream->buffer, *end = at + stream->used + size;
-	size_t two_words;
 
 	if (stream->error)
 		return false;
 	stream->context = PROFILE_NONE;
 	if (!stream->word_size)
 		at += take_header(stream, at, end - at);
-
-	two_words = (size_t)2 * stream->word_size;
-	while (two_words && (size_t)(end - at) >= two_words) {
-		size_t taken = take_record(stream, at, end - at, two_words);
-
-		if (taken == INCOMPLETE)
-			break;
-		at += taken;
-	}
-
-	while (stream->nr_repeats_used)
-		empty_slot(
-			stream,
-			&stream->repeats[stream->repeats_used
-						 [--stream->nr_repeats_used]]);
+	if (stream->word_size)
+		at = take_records(stream, at, end);
+	empty_slots(stream);
 
 	stream->position += at - stream->buffer;
 	stream->used = stream->error ? 0 : end - at;
@@ -495,8 +609,7 @@ struct stream *stream_new(struct profile *profile,
 	stream->run.etext = stream->options.etext;
 	stream->task = CONTEXT_UNKNOWN;
 	stream->task.comm = stream->comm;
-	/* A free slot must match nothing. */
-	stream->setting = NP_STREAM_MAX_EVENTS;
+	stream->weight = 1;
 	stream->mapping = PROFILE_NONE;
 	return stream;
 }
