@@ -86,11 +86,14 @@ static struct dentry *pinned_lookup(struct inode *dir, struct dentry *dentry,
 		inode_set_mtime_to_ts(inode, inode_get_mtime(real));
 		inode->i_private = (void *)cookie;
 		inode->i_fop = &pinned_fops;
-		/* The name goes when the cookie does, so ask every time. */
-		d_mark_dontcache(inode);
 	}
 	path_put(&path);
-	return inode ? d_splice_alias(inode, dentry) : ERR_PTR(-ENOMEM);
+	if (!inode)
+		return ERR_PTR(-ENOMEM);
+	d_add(dentry, inode);
+	/* The name goes when the cookie does, so ask every time. */
+	d_mark_dontcache(inode);
+	return NULL;
 }
 
 static int pinned_unlink(struct inode *dir, struct dentry *dentry)

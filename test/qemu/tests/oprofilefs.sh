@@ -259,7 +259,10 @@ lines"
 	rm "$OP/files/$cookie"
 	umount disk
 	[ ! -e "$OP/files/$cookie" ] || fail "the pin is still there"
+	other=$(find $OP/files -type f | head -n 1)
+	[ -s "$other" ] || fail "no other file is pinned"
 	exec 3<&-
+	[ ! -e "$other" ] || fail "$other outlives its session"
 	assert_eq "after the close" "$(ls $OP/files && cat $OP/cookies)" ""
 }
 
