@@ -75,7 +75,7 @@ test_start_to_exit() {
 	umount $OP
 	rmmod nmiprof
 	settle
-	theirs=$(($(stopwatch perf record -q true) / 1000000))
+	theirs=$(($(stopwatch perf record -q -o perf.data true) / 1000000))
 	row "record true" $(($(stopwatch opctl record -q true) / 1000000)) \
 		"$theirs" ms 0.10
 	row "the same, loading too" $((cold / 1000000)) "$theirs" ms 0.10
