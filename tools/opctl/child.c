@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -89,13 +89,13 @@ void child_check(const char *name)
 	free(child_find(name));
 }
 
-static void run(int socket, char *const argv[], const sigset_t *mask,
-		bool quiet)
+static void run(const struct child *child, char *const argv[],
+		const sigset_t *mask, bool quiet)
 {
 	char byte;
 	int status;
 
-	if (read(socket, &byte, 1) != 1)
+	if (read(child->go[0], &byte, 1) != 1)
 		_exit(EXIT_FAILURE);
 	if (quiet)
 		dup2(STDERR_FILENO, STDOUT_FILENO);
@@ -103,8 +103,7 @@ static void run(int socket, char *const argv[], const sigset_t *mask,
 		sigprocmask(SIG_SETMASK, mask, NULL);
 	execvp(argv[0], argv);
 	status = report_failure(argv[0], errno);
-	send(socket, &byte, 1, MSG_NOSIGNAL);
-	_exit(status);
+	_exit(write(child->failed[1], &byte, 1) == 1 ? status : EXIT_FAILURE);
 }
 
 void child_start(struct child *child, char *const argv[], const sigset_t *mask,
@@ -112,30 +111,33 @@ void child_start(struct child *child, char *const argv[], const sigset_t *mask,
 {
 	/* If SIGCHLD came to us ignored, there would be no status to collect. */
 	sighandler_t inherited = signal(SIGCHLD, SIG_DFL);
-	int ends[2];
 
-	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+	if (pipe2(child->go, O_CLOEXEC) || pipe2(child->failed, O_CLOEXEC))
 		die_errno("cannot start %s", escape(argv[0]));
 	child->pid = fork();
 	if (child->pid < 0)
 		die_errno("cannot start %s", escape(argv[0]));
 	if (!child->pid) {
-		close(ends[0]);
+		close(child->go[1]);
 		signal(SIGCHLD, inherited);
-		run(ends[1], argv, mask, quiet);
+		run(child, argv, mask, quiet);
 	}
-	close(ends[1]);
-	child->socket = ends[0];
+	close(child->failed[1]);
 }
 
 bool child_release(struct child *child)
 {
 	char byte = 0;
-	/* A successful exec closes the other end without a word. */
-	bool running = send(child->socket, &byte, 1, MSG_NOSIGNAL) == 1 &&
-		       !TEMP_FAILURE_RETRY(read(child->socket, &byte, 1));
+	/*
+	 * Our own reading end keeps SIGPIPE away.  A successful exec closes the
+	 * other pipe without a word.
+	 */
+	bool running = write(child->go[1], &byte, 1) == 1 &&
+		       !TEMP_FAILURE_RETRY(read(child->failed[0], &byte, 1));
 
-	close(child->socket);
+	close(child->go[0]);
+	close(child->go[1]);
+	close(child->failed[0]);
 	return running;
 }
 

@@ -9,7 +9,9 @@
 
 struct child {
 	pid_t pid;
-	int socket;
+	/* Pipes, since a small kernel may have no sockets. */
+	int go[2];
+	int failed[2];
 };
 
 /*
