@@ -25,13 +25,15 @@ x86_cpu() {
 
 # Stock QEMU has no counters, and with -icount it lets one CPU starve another.
 describe_pc() {
+	cpu=$(x86_cpu "$pmu")
 	case $pmu:$icount in
-	none: | host:) emulator=qemu-system-x86_64 ;;
+	# Its CMPXCHG16B can corrupt the flags, so the guest must do without.
+	none:) emulator=qemu-system-x86_64 cpu=$cpu,cx16=off ;;
+	host:) emulator=qemu-system-x86_64 ;;
 	*) emulator=$("$SRC/test/qemu/emulator") ;;
 	esac
-	cpu=$(x86_cpu "$pmu")
 	accel=${ACCEL:-tcg}
-	[ "$accel:$cpu" != kvm:qemu64 ] || cpu=host,pmu=off
+	[ "$accel:$pmu" != kvm:none ] || cpu=host,pmu=off
 	# Without RDRAND, the first use of /dev/urandom gathers entropy for seconds.
 	options="-machine pc -cpu $cpu,rdrand=on -serial chardev:port"
 	port=ttyS1

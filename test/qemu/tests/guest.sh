@@ -43,6 +43,12 @@ test_the_mess_is_cleared() {
 	assert_eq CPUs "$(cat /sys/devices/system/cpu/online)" 0-1
 }
 
+test_suspend() {
+	suspend_to_ram
+	dmesg >log
+	assert_grep 'Waking up from system sleep state S3' log
+}
+
 test_power_cut() {
 	cp /bin/busybox /out/
 	sha256sum </bin/busybox >/out/sum
