@@ -1,0 +1,24 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Spends its time in hot_loop(), under middle() and main(), on any CPU. */
+
+#include <stdlib.h>
+#include <unistd.h>
+
+static __attribute__((noipa)) void hot_loop(unsigned long turns)
+{
+	/* A call, so that every compiler gives this function a frame. */
+	getppid();
+	while (turns--)
+		__asm__ volatile("");
+}
+
+static __attribute__((noipa)) void middle(unsigned long turns)
+{
+	hot_loop(turns);
+}
+
+int main(int argc, char **argv)
+{
+	middle(argc > 1 ? strtoul(argv[1], NULL, 10) : 100000000);
+	return 0;
+}
