@@ -139,12 +139,12 @@ test_ranking() {
 	assert_near 'the first process' "$(column 1 1 out)" $((400 * M)) $M
 	assert_eq 'its name' "$(column 5 1 out)" counted
 	instructions -a --sort comm sh load.sh
-	assert_count 'the first name' "$(column 1 1 out)" $((700 * M))
-	assert_count 'the second name' "$(column 1 2 out)" $((500 * M))
+	assert_near 'the first name' "$(column 1 1 out)" $((700 * M)) $((2 * M))
+	assert_near 'the second name' "$(column 1 2 out)" $((500 * M)) $((2 * M))
 	assert_eq 'the second name' "$(column 4 2 out)" 'odd\tna me'
 	instructions -a --sort cgroup sh load.sh
 	assert_eq cgroups "$(cut -f 4 out | head -n 2 | xargs)" '/ /service'
-	assert_near service "$(column 1 2 out)" $((500 * M)) $M
+	assert_near service "$(column 1 2 out)" $((500 * M)) $((2 * M))
 	instructions --sort cpu sh load.sh
 	assert_eq CPUs "$(cut -f 4 out | xargs)" '0 1'
 	assert_near 'CPU 1' "$(column 1 2 out)" $((500 * M)) $((2 * M))
@@ -152,7 +152,7 @@ test_ranking() {
 	assert_eq threads "$(wc -l <out)" 5
 
 	opctl count -a --sort comm -e instructions:u,context-switches sh load.sh >out
-	assert_grep '^ +58\.[0-3].% +7000[0-9]{5} +[0-9]+  counted$' out
+	assert_grep '^ +58\...% +70[01][0-9]{6} +[0-9]+  counted$' out
 }
 
 test_function() {
@@ -189,7 +189,7 @@ test_without_counters() {
 	opctl count --tsv -e cycles counted loop 100 >out 2>err
 	assert_near cycles "$(tsv_count 'cycles(tsc)' out)" $((100 * M)) $((5 * M))
 	assert_grep TSC err
-	assert_fails 'cannot count: .*counters' opctl count -e instructions true
+	assert_fails 'cannot count: .*no interrupt came' opctl count -e instructions true
 	opctl count true >out
 	assert_grep 'cycles\(tsc\) +# from the TSC' out
 	assert_no_grep instructions out

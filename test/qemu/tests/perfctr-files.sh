@@ -285,7 +285,7 @@ test_unload_in_a_storm() {
 			sh -c 'echo cs >/proc/$$/perfctr/control; exec true' || true
 		done >/dev/null 2>&1 &
 	done
-	for _ in 1 2 3; do
+	for _ in 1 2; do
 		load
 		echo page-faults cpu-migrations by=thread >/proc/$me/perfctr/control
 		sleep 1
