@@ -159,7 +159,8 @@ int np_bins_prepare(struct np_bins *bins, unsigned int shift, bool allocate,
 		return np_fail(
 			why, -ENODEV,
 			"this kernel has no kallsyms; load with stext= and etext= from its System.map");
-	bins->counts = vcalloc(bins->nr, sizeof(*bins->counts));
+	bins->counts = __vcalloc(bins->nr, sizeof(*bins->counts),
+				 GFP_KERNEL | __GFP_NOWARN);
 	if (!bins->counts)
 		return np_fail(why, -ENOMEM,
 			       "no memory for %lu bins; try a larger shift",

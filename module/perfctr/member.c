@@ -70,7 +70,8 @@ unsigned int np_members_limit(void)
 
 int np_members_alloc(void)
 {
-	array = vmalloc(array_size(np_members_limit(), sizeof(*array)));
+	array = __vmalloc_array(np_members_limit(), sizeof(*array),
+				GFP_KERNEL | __GFP_NOWARN);
 	if (!array)
 		return -ENOMEM;
 	nr_ever_used = 0;

@@ -61,7 +61,8 @@ int np_rows_alloc(struct np_set *set)
 	    set->options.split != NP_BY_THREAD)
 		return 0;
 
-	rows = vzalloc(struct_size(rows, table, (NR_ROWS + 1) * row_size));
+	rows = __vmalloc(struct_size(rows, table, (NR_ROWS + 1) * row_size),
+			 GFP_KERNEL | __GFP_ZERO | __GFP_NOWARN);
 	if (!rows)
 		return -ENOMEM;
 	raw_spin_lock_init(&rows->lock);
