@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The module's own parsers of /proc/nmiprof/control and of event names.  A
+ * refusal must give a printable reason, and what is accepted must be in range.
+ */
+#include "../unit/support/kernel/parsing.h"
+
+#include <assert.h>
+
+#include "error.c"
+#include "histogram/settings.c"
+#include "source/event.c"
+#include "source/request.c"
+
+#include "fuzz.h"
+
+static void check_event(const struct np_event *event)
+{
+	struct np_event again;
+	struct np_error why;
+
+	assert(!np_event_parse(&again, event->name, &why));
+	assert(!strcmp(again.name, event->name));
+	assert(again.type == event->type && again.config == event->config);
+	assert(again.user == event->user && again.kernel == event->kernel);
+	assert(np_event_cycles_apart(event));
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	struct np_settings settings = {
+		.request = { .event = np_event_cycles, .hz = NP_DEFAULT_HZ },
+		.multiplier = 1,
+	};
+	char *text = strndup((const char *)data, size);
+	struct np_request request;
+	struct np_error why = {};
+
+	if (np_settings_parse(&settings, text, &why)) {
+		assert(why.text[0]);
+		for (const char *c = why.text; *c; c++)
+			assert(isprint((u8)*c));
+	} else {
+		assert(!np_settings_request(&settings, &request, &why));
+		assert(request.source <= NP_SOURCE_TIMER);
+		check_event(&request.event);
+	}
+	free(text);
+	return 0;
+}
