@@ -3,6 +3,9 @@
 
 KDIR ?= /lib/modules/$(shell uname -r)/build
 PMU ?= none
+TORTURE_SECONDS ?= 1800
+TORTURE_SEED ?= $(shell od -An -N2 -tu2 /dev/urandom | tr -d " ")
+FUZZ_SECONDS ?= 600
 
 VERSION := $(shell sed -n 's/^PACKAGE_VERSION="\(.*\)"/\1/p' dkms.conf)
 RELEASE = $(shell sed -n 's/.*UTS_RELEASE "\(.*\)"/\1/p' \
@@ -18,7 +21,7 @@ MAKEFLAGS += --no-print-directory
 
 .PHONY: all headers module tools static install install-module install-tools \
 	install-dkms uninstall uninstall-module uninstall-tools uninstall-dkms \
-	install-aliases test test-all lint demo shell bench clean help
+	install-aliases test test-all torture fuzz lint demo shell bench clean help
 
 all: module tools
 
@@ -69,8 +72,21 @@ test:
 	@test/run $(TESTS)
 
 test-all:
-	@test/install-packages build guest test browser matrix
+	@test/install-packages build guest test browser kernel matrix
 	@test/run -a $(TESTS)
+
+torture:
+	@test/install-packages build guest test kernel
+	@test/run -m kernel=6.12-debug \
+		-o 'kernel=6.12-debug memory=2048 append=ANY_FIGURES=1'
+	@test/run -v -o 'append=TORTURE_SECONDS=$(TORTURE_SECONDS)' \
+		-o 'append=TORTURE_SEED=$(TORTURE_SEED)' test/torture/*.sh
+
+fuzz:
+	@test/install-packages build fuzz
+	@for source in test/fuzz/*.c; do \
+		test/fuzz/run $$(basename $$source .c) $(FUZZ_SECONDS) || exit; \
+	done
 
 lint:
 	@test/install-packages build guest lint
@@ -104,6 +120,8 @@ help:
 	@echo 'make shell [PMU=P]  a prompt in that guest'
 	@echo 'make test           the everyday tests; TESTS= chooses some'
 	@echo 'make test-all       those and the slow ones'
+	@echo 'make torture        stress and failed allocations, on a debug kernel'
+	@echo 'make fuzz           each fuzzer, for FUZZ_SECONDS'
 	@echo 'make bench          benchmarks, beside perf'
 	@echo 'make lint           style and static checks'
 	@echo 'make clean'

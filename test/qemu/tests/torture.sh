@@ -1,0 +1,14 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# A short run of "make torture", on the stock kernel and without suspend.
+#
+# machine: kernel=6.12 pmu=intel smp=4 memory=1024
+# files: test/qemu/guest/histogram.sh test/qemu/guest/torture.sh
+# needs: perf
+
+# shellcheck source=../guest/torture.sh
+. "$SRC/test/qemu/guest/torture.sh"
+
+test_everything_at_once() {
+	torture 30 1 10
+}

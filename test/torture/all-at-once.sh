@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=sh
+# Everything at once, on the debug kernel.  "make torture" gives the seconds and
+# the seed on the kernel's command line, from which they reach the environment.
+#
+# machine: kernel=6.12-debug pmu=intel smp=4 icount=1 memory=2048
+# timeout: 86400
+# files: test/qemu/guest/histogram.sh test/qemu/guest/torture.sh
+# needs: perf
+
+# shellcheck source=../qemu/guest/torture.sh
+. "$SRC/test/qemu/guest/torture.sh"
+
+test_everything_at_once() {
+	ACTORS="$ACTORS sleeper"
+	torture "${TORTURE_SECONDS:-1800}" "${TORTURE_SEED:-1}" 40
+	assert_no_leak
+}
