@@ -72,7 +72,7 @@ test_nmi_sources_see_interrupts_off() {
 	load hz=10000
 	for source in pmu perf nmi; do
 		control source=$source cpus=0
-		profile kload shares 700
+		profile kload shares 1000
 		assert_known_shares
 	done
 }
