@@ -35,9 +35,14 @@ assert_histogram_is_true() {
 	head -c 1 /dev/urandom >/dev/null
 	control cpus=0
 	profile make_random_numbers
-	readprof -p /proc/profile | sort -nr >list
-	head -n 5 list
-	assert_eq hottest "$(awk '$2 != "total" { print $2; exit }' list)" chacha_permute
+	if command -v readprof >/dev/null; then
+		readprof -p /proc/profile | sort -nr | awk '$2 != "total" { print $2 }' >list
+	else
+		awk '{ print $3 }' $TOP >list
+		assert_eq "the sum of /proc/profile" "$(od -An -tu4 -v -j 4 /proc/profile |
+			awk '{ n += $1 + $2 + $3 + $4 } END { print n }')" "$(hits .)"
+	fi
+	assert_eq hottest "$(head -n 1 list)" chacha_permute
 	assert_all_accounted
 }
 
