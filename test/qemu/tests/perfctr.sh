@@ -200,7 +200,7 @@ test_too_many_events() {
 	dir=/proc/$me/perfctr
 	echo instructions:u >$dir/control
 	refuses 'No space' 'only [3-6] of these 8 hardware events fit' \
-		'r1 r2 r3 r4 r5 r6 r7 r8' $dir
+		'r41 r42 r43 r44 r45 r46 r47 r48' $dir
 	fit=$(field error $dir/info | cut -d ' ' -f 2)
 	echo reset >$dir/ops
 	counted loop 1000
@@ -209,7 +209,7 @@ test_too_many_events() {
 	echo resume >$dir/ops
 
 	# That many do fit, although the old set is there until they start.
-	seq "$fit" | sed s/^/r/ | xargs echo >$dir/control
+	seq "$fit" | sed s/^/r4/ | xargs echo >$dir/control
 	assert_eq coverage "$(cut -d ' ' -f 3 $dir/state | sort -u)" 100.00
 }
 
@@ -253,13 +253,13 @@ test_coverage_shows_a_lost_counter() {
 	load
 	dir=/proc/$me/perfctr
 	taskset -p 1 $me
-	events='branches:u branches:k branches r1 r2 r3'
+	events='branches:u branches:k branches r41 r42 r43'
 	until put "$events" $dir/control; do
 		events=${events% *}
 	done
 	counted loop 500
 	assert_eq before "$(cut -d ' ' -f 3 $dir/state | sort -u)" 100.00
-	echo start event=r4 period=1000000 >/proc/nmiprof/control
+	echo start event=r44 period=1000000 >/proc/nmiprof/control
 	counted loop 500
 	echo stop >/proc/nmiprof/control
 	echo stop >$dir/ops
