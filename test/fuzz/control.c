@@ -7,16 +7,18 @@
 
 #include <assert.h>
 
+/* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "error.c"
 #include "histogram/settings.c"
 #include "source/event.c"
 #include "source/request.c"
+/* NOLINTEND(bugprone-suspicious-include) */
 
 #include "fuzz.h"
 
 static void check_event(const struct np_event *event)
 {
-	struct np_event again;
+	struct np_event again = {};
 	struct np_error why;
 
 	assert(!np_event_parse(&again, event->name, &why));
@@ -33,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		.multiplier = 1,
 	};
 	char *text = strndup((const char *)data, size);
-	struct np_request request;
+	struct np_request request = {};
 	struct np_error why = {};
 
 	if (np_settings_parse(&settings, text, &why)) {

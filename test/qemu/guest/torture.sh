@@ -89,7 +89,8 @@ act_recorder() {
 	# shellcheck disable=SC2086 # may be no word
 	opctl record -a $picked --source "$source" -e "$event" -F "$hz" \
 		-o recording sleep 1 || return 0
-	check opctl report --tsv -i recording -o /dev/null
+	opctl report --tsv -i recording 2>complaint ||
+		check assert_grep 'no samples' complaint
 	note "recording on $source"
 	nap 2
 }

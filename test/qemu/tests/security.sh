@@ -52,8 +52,8 @@ test_public_files_hold_no_address() {
 	# With every address hidden, what names its own samples still works.
 	assert_grep kload_fifty $TOP
 	opctl record -o recording sh -c 'echo 50 >/sys/module/kload/parameters/shares'
-	opctl report -i recording >report
-	assert_grep kload_fifty report
+	opctl report -i recording >table
+	assert_grep kload_fifty table
 	assert_fails 'kptr_restrict' readprof
 	echo 0 >/proc/sys/kernel/kptr_restrict
 }
@@ -71,9 +71,9 @@ test_lockdown_leaves_user_mode() {
 
 	control event=cycles:u start
 	opctl record -g -e cycles:u -F 10000 -o recording sh -c 'seq 20000 >/dev/null'
-	opctl report --sort image -i recording >report
-	assert_grep busybox report
-	assert_no_grep '\[kernel\]|vmlinux' report
+	opctl report --sort image -i recording >table
+	assert_grep busybox table
+	assert_no_grep '\[kernel\]|vmlinux' table
 	opctl count --tsv -o counts -e instructions:u true
 	assert_grep '^[1-9][0-9]*.instructions:u' counts
 }

@@ -24,6 +24,9 @@ static inline __attribute__((always_inline)) void burn(unsigned long turns)
 
 #define DECLARE_BURNER(name) void name(unsigned long turns)
 
+/* What "comings plugins" calls in a library. */
+void plugin_run(void);
+
 #define DEFINE_BURNER(name)                       \
 	DECLARE_BURNER(name);                     \
 	KEEP_APART void name(unsigned long turns) \

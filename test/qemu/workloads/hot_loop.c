@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static __attribute__((noipa)) void hot_loop(unsigned long turns)
+#include "burn.h"
+
+static KEEP_APART void hot_loop(unsigned long turns)
 {
 	/* A call, so that every compiler gives this function a frame. */
 	getppid();
@@ -12,7 +14,7 @@ static __attribute__((noipa)) void hot_loop(unsigned long turns)
 		__asm__ volatile("");
 }
 
-static __attribute__((noipa)) void middle(unsigned long turns)
+static KEEP_APART void middle(unsigned long turns)
 {
 	hot_loop(turns);
 }

@@ -9,8 +9,6 @@
 
 DEFINE_BURNER(NAME);
 
-void plugin_run(void);
-
 void plugin_run(void)
 {
 	NAME(TURNS);

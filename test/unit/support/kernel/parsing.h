@@ -19,9 +19,9 @@
 #undef u64
 #define u64 unsigned long long
 
-/* The C library knows no %pbl. */
+/* The C library knows no %*pbl. */
 #undef __printf
-#define __printf(format, first)
+#define __printf(...)
 
 #define BIT_ULL(n) (1ULL << (n))
 #define min_t(type, a, b) ((type)(a) < (type)(b) ? (type)(a) : (type)(b))
@@ -78,6 +78,7 @@ struct cpumask {
 #define cpulist_parse(text, mask) kstrtou64(text, 10, &(mask)->bits)
 #define cpumask_subset(a, b) (!((a)->bits & ~(b)->bits))
 #define cpumask_intersects(a, b) ((a)->bits & (b)->bits)
-#define cpumask_pr_args(mask) 4, (mask)
+#define ARGUMENTS(...) __VA_ARGS__
+#define cpumask_pr_args(mask) ARGUMENTS(4, mask)
 
 #endif
