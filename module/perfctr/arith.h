@@ -67,13 +67,14 @@ struct np_want {
  * @select: what each one counts, or 0 if that cannot be shared
  * @free: those that no sampler has
  * @busy: those that running sets depend on
- * @last_evicted: evictions take turns, so that stale events leave in the end
+ * @below_evicted: the counters below the last to be evicted.  Evictions take
+ *	turns, so that stale events leave in the end
  */
 struct np_layout {
 	u64 select[NP_PMU_MAX_COUNTERS];
 	unsigned long free;
 	unsigned long busy;
-	unsigned int last_evicted;
+	unsigned long below_evicted;
 };
 
 static inline unsigned long np_layout_counting(const struct np_layout *layout,
@@ -92,6 +93,7 @@ static inline int np_layout_vacancy(struct np_layout *layout,
 				    unsigned long among, bool thrifty)
 {
 	unsigned long idle, below;
+	int counter;
 
 	if (!among)
 		return NP_NO_COUNTER;
@@ -100,9 +102,10 @@ static inline int np_layout_vacancy(struct np_layout *layout,
 	idle = np_layout_counting(layout, among, 0);
 	if (idle)
 		return __fls(idle);
-	below = among & (BIT(layout->last_evicted) - 1);
-	layout->last_evicted = __fls(below ? below : among);
-	return layout->last_evicted;
+	below = among & layout->below_evicted;
+	counter = __fls(below ? below : among);
+	layout->below_evicted = BIT(counter) - 1;
+	return counter;
 }
 
 static inline unsigned int np_layout_try(struct np_layout *layout,

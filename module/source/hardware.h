@@ -35,8 +35,8 @@ struct np_hold {
  * the first holder waits for a trial of about a millisecond.
  *
  * @why receives the reason for each source that was passed over, also on
- * success.  Fails with ENODEV if there are no working counters, EBUSY if they
- * are taken, and EOPNOTSUPP if they cannot count one of the events.
+ * success.  Fails with EBUSY if the counters are taken, and with ENODEV or
+ * EOPNOTSUPP if none works, or none can count one of the events.
  */
 int np_hardware_get(struct np_hold *hold, enum np_source_id asked,
 		    const struct np_event *events, unsigned int nr,

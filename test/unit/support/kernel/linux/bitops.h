@@ -3,15 +3,6 @@
 #define NMIPROF_TEST_LINUX_BITOPS_H
 
 #define __ffs(word) __builtin_ctzl(word)
-
-/* Spelt out, so that the static analyser knows its range. */
-static inline unsigned int __fls(unsigned long word)
-{
-	unsigned int bit = 0;
-
-	while (word >>= 1)
-		bit++;
-	return bit;
-}
+#define __fls(word) ((8 * (int)sizeof(long) - 1) & ~__builtin_clzl(word))
 
 #endif
