@@ -29,7 +29,7 @@ static int on_call(struct uprobe_consumer *consumer,
 	struct np_set *set = set_of(consumer);
 
 	local_irq_disable();
-	if (np_members_enter(set, user_stack_pointer(regs))) {
+	if (np_members_enter(set, current_user_stack_pointer())) {
 		if (READ_ONCE(set->running))
 			atomic_long_inc(&set->calls);
 		np_cpu_refresh();
@@ -42,7 +42,7 @@ static int on_return(struct uprobe_consumer *consumer, unsigned long function,
 		     NP_UPROBE_LAST_PARAMETERS(regs))
 {
 	local_irq_disable();
-	if (np_members_leave(set_of(consumer), user_stack_pointer(regs)))
+	if (np_members_leave(set_of(consumer), current_user_stack_pointer()))
 		np_cpu_refresh();
 	local_irq_enable();
 	return 0;
