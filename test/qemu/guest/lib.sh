@@ -25,16 +25,20 @@ suspend_to_ram() {
 power_cut() {
 	end_case 0
 	finish
-	tell_host cut
-	while :; do
-		sleep 1
-	done
+	wait_to_be_killed
 }
 
 # The rest is for init, which describes the lines.
 
 tell_host() {
 	echo "$*" >"$HOST_PORT"
+}
+
+wait_to_be_killed() {
+	tell_host cut
+	while :; do
+		sleep 1
+	done
 }
 
 # end_case EXIT-STATUS
