@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * An ELF file, as a program, a module and a kernel.  It has no seeds of its own:
- * put a few small programs in its corpus.
- */
+/* An ELF file, as a program, a module and a kernel.  run compiles its seeds. */
 #include "lib/elf_file.h"
 #include "symtab.h"
 
