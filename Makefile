@@ -98,7 +98,7 @@ demo:
 
 shell:
 	@test/install-packages build guest
-	@test/run -s -o pmu=$(PMU)
+	@test/run -s -o "pmu=$(PMU) smp=2"
 
 bench:
 	@test/install-packages build guest test

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# "make demo": profiles the kernel while it makes random numbers and moves files.
+# "make demo": profiles the kernel while it makes random numbers.
 #
-# machine: kernel=6.12 smp=2
+# machine: kernel=6.12
 # needs: readprofile
 
 # Shows a command, then runs it.
