@@ -80,3 +80,46 @@ test_with_stacks() {
 	take_samples -g
 	compare --inclusive
 }
+
+# made_up_profile SCALE: for each unit, 100,000 samples that all differ, with
+# stacks, in 10,000 functions and 1,000 processes
+made_up_profile() {
+	awk -v scale="$1" 'function frame(f) {
+			return sprintf(" /lib%d=01|%x|function_%d|%x", f % (10 * scale),
+				f * 256 + int(rand() * 8), f, f * 256)
+		}
+		BEGIN {
+			print "event cycles 100000 0"
+			for (i = 0; i < 100000 * scale; i++) {
+				if (i % 100 == 0)
+					print "task", i / 100, i / 100, i % 7, "task" i / 100, "/program"
+				f = int(rand() * 10000 * scale)
+				print "sample 0 1" frame(f) frame(int(f / 10)) frame(int(f / 100))
+				if (i % 10000 == 9999)
+					print "flush"
+			}
+		}' >"spec$1"
+}
+
+# growth WHAT SCRIPT: its time and memory when $0 is 20, over those when it is 2
+growth() {
+	echo "$1|$(measure sh -c "$2" 2)|$(measure sh -c "$2" 20)" | awk -F '|' '{
+		split($2, small, " "); split($3, large, " ")
+		printf "%-28s time x%.1f (%.2f s)  memory x%.1f (%d MiB)\n", $1,
+			large[1] / small[1], large[1], large[2] / small[2], large[2] / 1024
+	}'
+}
+
+# shellcheck disable=SC2016 # for the inner shells
+test_ten_times_the_job() {
+	made_up_profile 2
+	made_up_profile 20
+	growth writing 'make-recording <spec$0 >recording$0'
+	growth report 'opctl report -i recording$0'
+	growth 'report --sort pid' 'opctl report --sort pid -i recording$0'
+	growth 'report --inclusive' 'opctl report --inclusive -i recording$0'
+	growth flame 'opctl flame -i recording$0'
+	growth diff 'opctl diff recording$0 recording$0'
+	assert_eq samples "$(opctl report -i recording20 --tsv |
+		awk '{ n += $1 } END { print n }')" 2000000
+}
