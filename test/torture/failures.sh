@@ -9,12 +9,14 @@
 # shellcheck source=../qemu/guest/torture.sh
 . "$SRC/test/qemu/guest/torture.sh"
 
+# allow_failures [ADDRESS]: only in calls made from code at or above ADDRESS
 allow_failures() {
 	debugfs=/sys/kernel/debug
 	[ -e $debugfs/failslab ] || mount -t debugfs nodev $debugfs
 	echo N >$debugfs/failslab/ignore-gfp-wait
 	for kind in failslab fail_page_alloc fail_usercopy; do
 		echo 0 >$debugfs/$kind/verbose
+		echo "${1:-0}" >$debugfs/$kind/require-start
 	done
 }
 
@@ -24,6 +26,13 @@ each() {
 	shift
 	echo "$tries tries: $*"
 	[ "$tries" -gt 1 ] || fail "no allocation failed in: $*"
+}
+
+# The loader's own allocations, of which there are thousands, are left alone.
+test_failures_in_loading() {
+	allow_failures 0xffffffffc0000000
+	each '[ ! -e /proc/nmiprof ] || rmmod nmiprof' insmod /nmiprof.ko profile=12
+	assert_no_leak
 }
 
 test_failures_in_the_histogram() {

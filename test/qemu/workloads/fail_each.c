@@ -5,7 +5,7 @@
  * fail.  The shell command UNDO follows each try.  Prints the number of tries.
  *
  *	open FILE	read FILE	write FILE TEXT
- *	list DIRECTORY	mount DIRECTORY	fork
+ *	list DIRECTORY	mount DIRECTORY	insmod FILE PARAMETERS	fork
  */
 #include <err.h>
 #include <fcntl.h>
@@ -28,6 +28,8 @@ static bool use_file(const char *action, const char *path, const char *text)
 		return false;
 	if (!strcmp(action, "write"))
 		result = write(fd, text, strlen(text));
+	else if (!strcmp(action, "insmod"))
+		result = syscall(SYS_finit_module, fd, text, 0);
 	else if (!strcmp(action, "list"))
 		result = syscall(SYS_getdents64, fd, buffer, sizeof(buffer));
 	else if (!strcmp(action, "read"))
