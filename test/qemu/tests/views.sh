@@ -58,7 +58,8 @@ test_top_in_a_terminal() {
 	diff paused screen
 
 	press / 'hotline      ' Enter Enter 'HOT INSTRUCTIONS'
-	assert_grep '100\.00% +hotline +main$' screen
+	# A sample in the prologue has no frame yet, and so no caller.
+	assert_grep '(9[0-9]|100)\.[0-9]+% +hotline +main$' screen
 	assert_grep "^ +[0-9]+ +(9[0-9]|100)\.[0-9]+% .* rep stos.* hotline.c:$(line_of HOT)$" screen
 	press Left p '% +hotline +steady$'
 	press a ADDING

@@ -272,8 +272,8 @@ static char *instruction_label(const struct subject *subject, uint64_t start,
 	if (!code)
 		return xasprintf("+0x%" PRIx64, offset - start);
 	place = subject->places[code - subject->code.instructions];
-	return xasprintf("+0x%-5" PRIx64 " %-*s%s", offset - start,
-			 place ? 32 : 0, escape(code->text),
+	return xasprintf("+0x%-5" PRIx64 " %-*s%s%s", offset - start,
+			 place ? 31 : 0, escape(code->text), place ? " " : "",
 			 place ? escape(place) : "");
 }
 
