@@ -15,7 +15,10 @@ static const char help[] =
 	"List the events that this machine can count, or those that mention WORD.\n\n"
 	"  -r, --resolve NAME   print the module's name for the event NAME\n"
 	"      --tsv            print NAME, KIND and DESCRIPTION between tabs\n"
-	"  -h, --help           show this text\n";
+	"  -h, --help           show this text\n\n"
+	"Examples:\n"
+	"  opctl events\n"
+	"  opctl events cache\n";
 
 static const struct {
 	const char *name;

@@ -32,7 +32,10 @@ static const char help[] =
 	"      --source SOURCE    pmu or perf, not the first that works\n"
 	"      --tsv              print COUNT, EVENT and COVERAGE between tabs\n"
 	"  -o, --output FILE      write to FILE, not to standard output\n"
-	"  -h, --help             show this text\n";
+	"  -h, --help             show this text\n\n"
+	"Examples:\n"
+	"  opctl count -r 5 -e cycles,instructions ./prog\n"
+	"  opctl count -a -e cache-misses --sort pid sleep 10\n";
 
 static const struct {
 	const char *name;
