@@ -58,9 +58,11 @@ int np_pmu_encode(struct np_pmu_code *code, const struct np_event *event,
  * struct np_overflow - receives a counter's interrupts
  * @handler: runs in NMI context.  Returns the events from this overflow to the
  *	next, or 0 to let the counter run on without being rewritten
+ * @crowded: runs in NMI context, after @handler, if that many had already gone by
  */
 struct np_overflow {
 	u32 (*handler)(struct np_overflow *overflow, struct pt_regs *regs);
+	void (*crowded)(struct np_overflow *overflow);
 };
 
 /*

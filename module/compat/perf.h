@@ -18,6 +18,12 @@ static inline void np_perf_set_period(struct perf_event *event, u64 period)
 	event->hw.sample_period = period;
 }
 
+/* In an overflow handler, where the driver has just brought it up to date. */
+static inline u64 np_perf_count(struct perf_event *event)
+{
+	return local64_read(&event->count);
+}
+
 /* MAX_INTERRUPTS is private to the perf core. */
 static inline bool np_perf_throttled(struct perf_event *event)
 {
@@ -57,6 +63,11 @@ static inline void *np_perf_context(struct perf_event *event)
 
 static inline void np_perf_set_period(struct perf_event *event, u64 period)
 {
+}
+
+static inline u64 np_perf_count(struct perf_event *event)
+{
+	return 0;
 }
 
 static inline bool np_perf_throttled(struct perf_event *event)

@@ -15,11 +15,14 @@
 /* Sampling may take one part in this many of a CPU. */
 #define CPU_SHARE 3
 #define MAX_STRETCH BIT(20)
+/* No interrupt costs this much, so a longer gap is a CPU that was not running. */
+#define MAX_COST_NS NSEC_PER_MSEC
 
 static u64 min_gap_ns(struct np_sampler_cpu *state)
 {
 	u64 cost = (u64)state->sampler->trial.cost_ns + state->limit.cost_ns;
 
+	cost = max_t(u64, cost, state->limit.crowded_ns);
 	return max_t(u64, CPU_SHARE * cost, MIN_GAP_NS) *
 	       max(np_samplers_running(), 1U);
 }
@@ -33,6 +36,21 @@ static void set_stretch(struct np_sampler_cpu *state, u64 gap_ns)
 	state->limit.stretch = clamp_t(u64, stretch, 1, MAX_STRETCH);
 	WRITE_ONCE(state->period,
 		   state->sampler->period * state->limit.stretch);
+}
+
+/*
+ * NMI context.  NMIs can become dearer than the trial found them.  Back to back
+ * they would then seem far enough apart, and the CPU would never run anything
+ * else.  So the gap between crowded samples is taken for their cost, and fades
+ * once there is room again.
+ */
+static void learn_from_crowding(struct np_rate_limit *limit, u64 gap_ns)
+{
+	if (limit->crowded >= SAMPLES_A_CHECK / 8 && gap_ns < MAX_COST_NS)
+		limit->crowded_ns = gap_ns;
+	else
+		limit->crowded_ns -= limit->crowded_ns / 16;
+	limit->crowded = 0;
 }
 
 void np_limit_init(struct np_sampler_cpu *state)
@@ -69,8 +87,10 @@ void np_limit_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
 
 	/* While stretched, each sample comes here to count those it skips. */
 	if (++limit->samples >= SAMPLES_A_CHECK) {
-		set_stretch(state,
-			    div_u64(after - limit->checked_ns, limit->samples));
+		u64 gap_ns = div_u64(after - limit->checked_ns, limit->samples);
+
+		learn_from_crowding(limit, gap_ns);
+		set_stretch(state, gap_ns);
 		limit->checked_ns = after;
 		limit->samples = 0;
 	}

@@ -104,6 +104,12 @@ static void perf_overflow(struct perf_event *event,
 			  struct perf_sample_data *data, struct pt_regs *regs)
 {
 	struct np_sampler_cpu *state = np_perf_context(event);
+	u64 count = np_perf_count(event);
+
+	/* More went by than the longest period that is ever drawn. */
+	if (count - state->perf.count > state->period + state->period / 2)
+		np_limit_crowded(state);
+	state->perf.count = count;
 
 	np_deliver(state, regs, false);
 	account_throttling(state, event);

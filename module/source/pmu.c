@@ -27,6 +27,13 @@ static u32 pmu_overflow(struct np_overflow *overflow, struct pt_regs *regs)
 	return take_piece(state, np_next_period(state));
 }
 
+/* NMI context. */
+static void pmu_crowded(struct np_overflow *overflow)
+{
+	np_limit_crowded(
+		container_of(overflow, struct np_sampler_cpu, pmu.overflow));
+}
+
 static int pmu_open(struct np_sampler *sampler, struct np_error *why)
 {
 	struct np_pmu_code code;
@@ -54,6 +61,7 @@ static void start_here(void *data)
 	struct np_sampler_cpu *state = data;
 
 	state->pmu.overflow.handler = pmu_overflow;
+	state->pmu.overflow.crowded = pmu_crowded;
 	np_pmu_arm(state->sampler->counter, state->sampler->select,
 		   take_piece(state, np_next_period(state)),
 		   &state->pmu.overflow);

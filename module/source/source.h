@@ -15,15 +15,19 @@ struct perf_event;
  * struct np_rate_limit - keeps one CPU's samples from stalling it
  * @countdown: samples until the next goes through np_limit_sample()
  * @samples: those since the last check
+ * @crowded: those of them that came when the next was already due
  * @stretch: how many periods pass for each sample taken
  * @cost_ns: what the consumer spends on a sample
+ * @crowded_ns: the gap at which samples were last seen to leave no room
  * @checked_ns: when the last check was
  */
 struct np_rate_limit {
 	unsigned int countdown;
 	unsigned int samples;
+	unsigned int crowded;
 	unsigned int stretch;
 	u32 cost_ns;
+	u32 crowded_ns;
 	u64 checked_ns;
 };
 
@@ -53,6 +57,7 @@ struct np_sampler_cpu {
 		} pmu;
 		struct {
 			struct perf_event *event;
+			u64 count;
 			u64 throttled_ns;
 		} perf;
 		struct {
@@ -116,6 +121,12 @@ unsigned int np_perf_measure_khz(struct np_sampler_cpu *state);
 void np_limit_init(struct np_sampler_cpu *state);
 void np_limit_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
 		     bool late);
+
+/* NMI context. */
+static inline void np_limit_crowded(struct np_sampler_cpu *state)
+{
+	state->limit.crowded++;
+}
 
 /* timer.c, also for the nmi source, whose timer runs on another CPU. */
 void np_clock_start(struct np_sampler_cpu *state, unsigned int timer_cpu,

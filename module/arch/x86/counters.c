@@ -138,6 +138,8 @@ static bool serve(struct cpu_counters *cpu, unsigned int counter,
 	/* Events since the overflow belong to the next period. */
 	if (likely(overshoot + MIN_RELOAD <= period))
 		period -= overshoot;
+	else
+		overflow->crowded(overflow);
 	load(counter, period);
 	return true;
 }

@@ -27,12 +27,15 @@ static int neighbour_nmi(unsigned int type, struct pt_regs *regs)
 		struct np_sampler_cpu *state = this_cpu_ptr(sampler->cpu);
 		/* A full barrier; pairs with the release in send_sample(). */
 		unsigned int due = atomic_xchg(&state->clock.due, 0);
+		bool late;
 
 		if (!due)
 			continue;
-		/* More than one is due if this CPU was slow to take the NMI. */
-		np_clock_sample(state, regs, READ_ONCE(state->clock.late),
-				due - 1);
+		/* More than one is due if the sender was late, or we were slow. */
+		late = READ_ONCE(state->clock.late);
+		if (due > 1 && !late)
+			np_limit_crowded(state);
+		np_clock_sample(state, regs, late, due - 1);
 		handled++;
 	}
 

@@ -113,6 +113,24 @@ test_worst_period_leaves_time_to_work() {
 	done
 }
 
+# The trial saw cheap NMIs.  Now each outlasts a period, and the next is waiting
+# when it ends.
+test_dearer_nmis_leave_time_to_work() {
+	load_with
+	delay=/sys/module/slow_nmi/parameters/delay_us
+	for source in pmu nmi perf; do
+		control source=$source hz=50000 cpus=0 start
+		insmod /slow_nmi.ko
+		bare=$(taskset 1 stopwatch hot_loop 5000000)
+		echo 200 >$delay
+		slowed=$(taskset 1 stopwatch hot_loop 5000000)
+		assert_between "$source: times slower" "$(calc "$slowed / $bare")" 1 10
+		control stop
+		rmmod slow_nmi
+		assert_all_accounted
+	done
+}
+
 test_cpus_come_and_go() {
 	load_with hz=10000
 	for source in pmu perf; do
