@@ -539,7 +539,7 @@ static const char *take_records(struct stream *stream, const char *at,
 		if (stream->plain && !stream->in_trace)
 			at = take_samples(stream, at, end);
 		if (stream->error ||
-		    end - at < (ptrdiff_t)2 * stream->word_size)
+		    end - at < 2 * (ptrdiff_t)stream->word_size)
 			break;
 		/* Nor could they be decoded again in the midst of a stack. */
 		if (stream->in_trace || changes_meaning(stream, at))
