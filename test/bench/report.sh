@@ -71,12 +71,12 @@ compare() {
 	row "report, peak MiB" "$(calc "${ours#* } / 1024")" "$(calc "${theirs#* } / 1024")" 0.25
 }
 
-test_flat() {
+host_test_flat() {
 	take_samples
 	compare
 }
 
-test_with_stacks() {
+host_test_with_stacks() {
 	take_samples -g
 	compare --inclusive
 }
@@ -111,7 +111,7 @@ growth() {
 }
 
 # shellcheck disable=SC2016 # for the inner shells
-test_ten_times_the_job() {
+host_test_ten_times_the_job() {
 	made_up_profile 2
 	made_up_profile 20
 	growth writing 'make-recording <spec$0 >recording$0'
