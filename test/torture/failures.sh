@@ -58,6 +58,10 @@ test_failures_in_oprofilefs() {
 	each 'umount /dev/oprofile 2>/dev/null; :' mount /dev/oprofile
 	mount_oprofilefs
 	each : write /dev/oprofile/events 'cycles branches'
+	# Each page of a buffer is one more try.
+	echo 512 >/dev/oprofile/cpu_buffer_size
+	echo 4096 >/dev/oprofile/buffer_size
+	echo 1024 >/dev/oprofile/buffer_watershed
 	each : open /dev/oprofile/buffer
 	each : open /dev/oprofile/stream
 
