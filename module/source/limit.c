@@ -53,6 +53,24 @@ static void learn_from_crowding(struct np_rate_limit *limit, u64 gap_ns)
 	limit->crowded = 0;
 }
 
+/* NMI context.  While stretched, each sample comes, to count those it skips. */
+static void check_rate(struct np_sampler_cpu *state, u64 now_ns)
+{
+	struct np_rate_limit *limit = &state->limit;
+
+	if (++limit->samples >= SAMPLES_A_CHECK) {
+		u64 gap_ns =
+			div_u64(now_ns - limit->checked_ns, limit->samples);
+
+		learn_from_crowding(limit, gap_ns);
+		set_stretch(state, gap_ns);
+		limit->checked_ns = now_ns;
+		limit->samples = 0;
+	}
+	limit->countdown = limit->stretch > 1 ? 1 : SAMPLES_A_CHECK;
+	limit->samples += limit->countdown - 1;
+}
+
 void np_limit_init(struct np_sampler_cpu *state)
 {
 	struct np_sampler *sampler = state->sampler;
@@ -84,16 +102,12 @@ void np_limit_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
 	if (limit->stretch > 1)
 		sampler->ops->missed(sampler, NP_MISS_THROTTLED,
 				     limit->stretch - 1);
+	check_rate(state, after);
+}
 
-	/* While stretched, each sample comes here to count those it skips. */
-	if (++limit->samples >= SAMPLES_A_CHECK) {
-		u64 gap_ns = div_u64(after - limit->checked_ns, limit->samples);
-
-		learn_from_crowding(limit, gap_ns);
-		set_stretch(state, gap_ns);
-		limit->checked_ns = after;
-		limit->samples = 0;
-	}
-	limit->countdown = limit->stretch > 1 ? 1 : SAMPLES_A_CHECK;
-	limit->samples += limit->countdown - 1;
+/* NMI context.  An interrupt that yields no sample takes time all the same. */
+void np_limit_no_sample(struct np_sampler_cpu *state)
+{
+	if (!--state->limit.countdown)
+		check_rate(state, ktime_get_mono_fast_ns());
 }

@@ -121,6 +121,7 @@ unsigned int np_perf_measure_khz(struct np_sampler_cpu *state);
 void np_limit_init(struct np_sampler_cpu *state);
 void np_limit_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
 		     bool late);
+void np_limit_no_sample(struct np_sampler_cpu *state);
 
 /* NMI context. */
 static inline void np_limit_crowded(struct np_sampler_cpu *state)

@@ -72,6 +72,8 @@ void np_clock_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
 			      (u64)overruns * state->limit.stretch));
 	if (user_mode(regs) ? sampler->event.user : sampler->event.kernel)
 		np_deliver(state, regs, late);
+	else
+		np_limit_no_sample(state);
 }
 
 /* Hard interrupt context. */

@@ -114,12 +114,12 @@ test_worst_period_leaves_time_to_work() {
 }
 
 # The trial saw cheap NMIs.  Now each outlasts a period, and the next is waiting
-# when it ends.
+# when it ends.  With cycles:k, none of those in the loop is a sample.
 test_dearer_nmis_leave_time_to_work() {
 	load_with
 	delay=/sys/module/slow_nmi/parameters/delay_us
-	for source in pmu nmi perf; do
-		control source=$source hz=50000 cpus=0 start
+	for source in pmu nmi perf 'nmi event=cycles:k'; do
+		control "source=$source" hz=50000 cpus=0 start
 		insmod /slow_nmi.ko
 		bare=$(taskset 1 stopwatch hot_loop 5000000)
 		echo 200 >$delay
