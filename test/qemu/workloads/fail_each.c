@@ -3,6 +3,7 @@
  * fail_each UNDO ACTION ARGUMENT...: does the action again and again, with its
  * first allocation failing, then its second, and so on until none is left to
  * fail.  The shell command UNDO follows each try.  Prints the number of tries.
+ * The middle of a long run fills a pool, so only some of that is tried.
  *
  *	open FILE	read FILE	write FILE TEXT
  *	list DIRECTORY	mount DIRECTORY	insmod FILE PARAMETERS	fork
@@ -17,6 +18,10 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define NEVER 1000000
+#define EDGE 120
+#define STRIDE 101
 
 static bool use_file(const char *action, const char *path, const char *text)
 {
@@ -55,36 +60,48 @@ static bool act(char **words)
 	return child > 0 && waitpid(child, NULL, 0) == child;
 }
 
-/* Returns whether the countdown had struck.  It may strike in here instead. */
-static bool disarm(int fd)
+/* Returns what is left of the countdown.  It may strike in here instead. */
+static long disarm(int fd)
 {
 	char left[16] = "";
-	bool struck = pread(fd, left, sizeof(left) - 1, 0) > 0 && *left == '0';
 
+	if (pread(fd, left, sizeof(left) - 1, 0) <= 0)
+		strcpy(left, "1");
 	while (write(fd, "0", 1) < 0)
 		;
-	return struck;
+	return strtol(left, NULL, 10);
+}
+
+/* Returns how many allocations short of the @nth the action ended. */
+static long fail_nth(long nth, char **argv)
+{
+	int fd = open("/proc/self/fail-nth", O_RDWR);
+	bool worked;
+	long left;
+
+	if (dprintf(fd, "%ld", nth) < 0)
+		err(1, "/proc/self/fail-nth");
+	worked = act(argv + 2);
+	left = disarm(fd);
+	close(fd);
+	if (system(argv[1]))
+		errx(1, "'%s' failed after allocation %ld", argv[1], nth);
+	if (left && !worked)
+		errx(1, "%s fails even when no allocation does", argv[2]);
+	return left;
 }
 
 int main(int argc, char **argv)
 {
-	int fd = open("/proc/self/fail-nth", O_RDWR);
-	bool worked, struck = true;
-	int tries = 0;
+	long total, nth = 1;
+	int tries = 1;
 
 	if (argc < 3)
 		errx(2, "usage: fail_each UNDO ACTION ARGUMENT...");
 
-	while (struck) {
-		if (dprintf(fd, "%d", ++tries) < 0)
-			err(1, "/proc/self/fail-nth");
-		worked = act(argv + 2);
-		struck = disarm(fd);
-		if (system(argv[1]))
-			errx(1, "'%s' failed after try %d", argv[1], tries);
-	}
-	if (!worked)
-		errx(1, "%s fails even when no allocation does", argv[2]);
+	total = NEVER - fail_nth(NEVER, argv);
+	for (; !fail_nth(nth, argv); tries++)
+		nth += nth > EDGE && nth + STRIDE < total - EDGE ? STRIDE : 1;
 	printf("%d\n", tries);
 	return 0;
 }
