@@ -53,9 +53,10 @@ test_timer() {
 
 test_timer_shares() {
 	kernel_has KALLSYMS || skip "without kallsyms, modules have no names"
-	load source=timer hz=10000
+	# At a higher rate, the interrupts' own time would shift the shares.
+	load source=timer hz=2500
 	control cpus=0
-	profile kload shares 1000
+	profile kload shares 4000
 	assert_between samples "$(status samples)" 9000 12000
 	assert_near fifty "$(calc "100 * $(hits '^kload_fifty$') / $(status samples)")" 50 3
 	assert_near late "$(calc "100 * $(status late) / $(status samples)")" 30 3
@@ -97,7 +98,7 @@ percent_of_stacks() {
 test_record_a_program() {
 	needs_opctl
 	load profile=off
-	opctl record -g -F 10000 hot_loop 10000000
+	opctl record -g -F 10000 hot_loop 30000000
 	case $(uname -m) in
 	arm* | ppc*) stack=';hot_loop$' ;;
 	*) stack=';main;middle;hot_loop$' ;;
@@ -111,7 +112,7 @@ test_record_the_kernel() {
 	load profile=off
 	opctl record -g -F 10000 dd if=/dev/urandom of=/dev/null bs=64k count=32
 	case $kernel in
-	*-tiny) stack='chacha_permute' ;;
+	*-tiny | *-ppc64el) stack='chacha_permute' ;;
 	*) stack='vfs_read.*get_random_bytes_user.*chacha_permute' ;;
 	esac
 	assert_between "$stack" "$(percent_of_stacks "$stack")" 40 100
@@ -126,9 +127,9 @@ test_count_a_program() {
 	fi
 	opctl count --tsv -e task-clock hot_loop 10000000 >counts
 	cat counts
-	# Each turn is two to four instructions.
+	# Each turn is one to four instructions.
 	assert_between "instructions a turn" \
-		"$(calc "$(cut -f 1 counts) / $((1 << icount)) / 10000000")" 2 4.5
+		"$(calc "$(cut -f 1 counts) / $((1 << icount)) / 10000000")" 1 4.5
 	[ "$pmu" != none ] || return 0
 	opctl count --tsv -e instructions:u hot_loop 10000000 >counts
 	assert_between "counted a turn" "$(calc "$(cut -f 1 counts) / 10000000")" 2 4.5

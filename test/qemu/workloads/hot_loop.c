@@ -10,6 +10,7 @@ static KEEP_APART void hot_loop(unsigned long turns)
 {
 	/* A call, so that every compiler gives this function a frame. */
 	getppid();
+#pragma GCC unroll 1
 	while (turns--)
 		__asm__ volatile("");
 }
