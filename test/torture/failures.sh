@@ -73,6 +73,7 @@ test_failures_in_oprofilefs() {
 	assert_no_leak
 }
 
+# A fork is not tried: it takes its member from a pool.
 test_failures_in_perfctr() {
 	allow_failures
 	insmod /nmiprof.ko profile=off
@@ -89,9 +90,6 @@ test_failures_in_perfctr() {
 	done
 	echo 0 >/proc/sys/kernel/nmi_watchdog
 	each : list /proc/$!/perfctr
-	echo instructions >/proc/$$/perfctr/control
-	each : fork
-	echo unlink >/proc/$$/perfctr/ops
 	assert_no_leak
 }
 

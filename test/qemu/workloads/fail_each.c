@@ -6,7 +6,7 @@
  * The middle of a long run fills a pool, so only some of that is tried.
  *
  *	open FILE	read FILE	write FILE TEXT
- *	list DIRECTORY	mount DIRECTORY	insmod FILE PARAMETERS	fork
+ *	list DIRECTORY	mount DIRECTORY	insmod FILE PARAMETERS
  */
 #include <err.h>
 #include <fcntl.h>
@@ -16,7 +16,6 @@
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define NEVER 1000000
@@ -47,17 +46,9 @@ static bool use_file(const char *action, const char *path, const char *text)
 
 static bool act(char **words)
 {
-	pid_t child;
-
 	if (!strcmp(words[0], "mount"))
 		return !mount("nodev", words[1], "oprofilefs", 0, NULL);
-	if (strcmp(words[0], "fork"))
-		return use_file(words[0], words[1], words[2]);
-
-	child = fork();
-	if (!child)
-		_exit(0);
-	return child > 0 && waitpid(child, NULL, 0) == child;
+	return use_file(words[0], words[1], words[2]);
 }
 
 /* Returns what is left of the countdown.  It may strike in here instead. */
@@ -96,7 +87,7 @@ int main(int argc, char **argv)
 	long total, nth = 1;
 	int tries = 1;
 
-	if (argc < 3)
+	if (argc < 4)
 		errx(2, "usage: fail_each UNDO ACTION ARGUMENT...");
 
 	total = NEVER - fail_nth(NEVER, argv);
