@@ -52,6 +52,8 @@ test_suspend() {
 test_power_cut() {
 	cp /bin/busybox /out/
 	sha256sum </bin/busybox >/out/sum
+	# On a busy host the cut can come later than the flusher would.
+	echo 0 >/proc/sys/vm/dirty_writeback_centisecs
 	echo kept >/disk/synced
 	sync
 	echo lost >/disk/unsynced
