@@ -110,12 +110,14 @@ act_reader() {
 		echo 1 >dump
 		echo 0 >enable
 		timeout -s KILL 1 cat <&3 >/dev/null
-		cp status "$OLDPWD/session"
+		# Until the file is closed, samples may still wait in the rings.
+		exec 3<&-
+		cat status >"$OLDPWD/session"
 	fi
 	exec 3<&-
 	cd "$OLDPWD" || return 0
 	nap 3
-	[ -e session ] || return 0
+	grep -qx 'owner none' session || return 0
 	check assert_eq "recorded samples" "$(field samples session)" \
 		$(($(field stored session) + $(field lost session)))
 	rm session
