@@ -338,6 +338,8 @@ test_ophelp() {
 	assert_fails 'No such event "NONE"' ophelp NONE
 	assert_fails 'below the minimum 3000' ophelp CPU_CLK_UNHALTED:1
 	assert_fails 'Invalid unit mask 1 ' ophelp CPU_CLK_UNHALTED:100000:1
+	assert_fails 'a unit mask' ophelp CPU_CLK_UNHALTED:100000:+x
+	assert_fails 'a unit mask' ophelp TIMER:0:any
 	assert_fails 'neither mode' ophelp CPU_CLK_UNHALTED:100000:0:0:0
 }
 

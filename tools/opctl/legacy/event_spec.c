@@ -36,7 +36,8 @@ static void check_mask(struct event_spec *spec)
 	if (!*spec->mask)
 		return;
 	/* A mask that has a name is this CPU's, and so libpfm4's to judge. */
-	if (!isdigit((unsigned char)*spec->mask)) {
+	if (isalpha((unsigned char)*spec->mask) &&
+	    !(spec->old && spec->old->clock)) {
 		spec->old = NULL;
 		return;
 	}
