@@ -12,11 +12,12 @@ kernel_has() {
 	grep -q "^CONFIG_$1=[ym]" "/boot/config-$(uname -r)"
 }
 
-# Enters ACPI S3, from which the clock's alarm wakes the guest.
+# suspend_to_ram [SECONDS]: enters ACPI S3, from which the clock's alarm wakes
+# the guest.  The seconds are the host's; a guest that needs more never wakes.
 suspend_to_ram() {
 	echo deep >/sys/power/mem_sleep
 	echo 0 >/sys/class/rtc/rtc0/wakealarm
-	echo +5 >/sys/class/rtc/rtc0/wakealarm
+	echo "+${1:-5}" >/sys/class/rtc/rtc0/wakealarm
 	echo mem >/sys/power/state
 }
 
