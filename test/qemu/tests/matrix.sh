@@ -127,9 +127,10 @@ test_count_a_program() {
 	fi
 	opctl count --tsv -e task-clock hot_loop 10000000 >counts
 	cat counts
-	# Each turn is one to four instructions.
+	# Each turn is two to four instructions, or one on PowerPC.
+	case $kernel in *-ppc64el) fewest=1 ;; *) fewest=2 ;; esac
 	assert_between "instructions a turn" \
-		"$(calc "$(cut -f 1 counts) / $((1 << icount)) / 10000000")" 1 4.5
+		"$(calc "$(cut -f 1 counts) / $((1 << icount)) / 10000000")" "$fewest" 4.5
 	[ "$pmu" != none ] || return 0
 	opctl count --tsv -e instructions:u hot_loop 10000000 >counts
 	assert_between "counted a turn" "$(calc "$(cut -f 1 counts) / 10000000")" 2 4.5
