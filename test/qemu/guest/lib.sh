@@ -12,12 +12,14 @@ kernel_has() {
 	grep -q "^CONFIG_$1=[ym]" "/boot/config-$(uname -r)"
 }
 
-# suspend_to_ram [SECONDS]: enters ACPI S3, from which the clock's alarm wakes
-# the guest.  The seconds are the host's; a guest that needs more never wakes.
+# Enters ACPI S3, from which the clock's alarm wakes the guest.  The clock counts
+# the host's seconds, and a guest that is still awake at the alarm sleeps for ever.
 suspend_to_ram() {
+	_alarm=5
+	! kernel_has KASAN || _alarm=40
 	echo deep >/sys/power/mem_sleep
 	echo 0 >/sys/class/rtc/rtc0/wakealarm
-	echo "+${1:-5}" >/sys/class/rtc/rtc0/wakealarm
+	echo "+$_alarm" >/sys/class/rtc/rtc0/wakealarm
 	echo mem >/sys/power/state
 }
 

@@ -174,7 +174,7 @@ act_visitor() {
 
 act_sleeper() {
 	sleep $((life + RANDOM % life))
-	suspend_to_ram 40 && note suspend
+	suspend_to_ram && note suspend
 }
 
 # perform ACTOR SEED
