@@ -10,12 +10,19 @@ static const char *const clone_marks[] = {
 	".cold",    ".lto_priv.", ".llvm.",
 };
 
+/* What tells a node from its siblings, and its image. */
+struct frame {
+	const char *name, *image;
+	enum frame_kind kind;
+};
+
 /* What one call of calltree_add() works with. */
 struct adder {
 	struct calltree *tree;
 	const struct profile *profile;
 	unsigned int side;
-	struct call_node *frames; /* for each location, once it is named */
+	/* Each is filled at its first use. */
+	struct frame *of_mapping, *of_function;
 };
 
 static const char *intern_name(struct calltree *tree, const char *name)
@@ -34,35 +41,45 @@ static const char *intern_name(struct calltree *tree, const char *name)
 	return name;
 }
 
-static const struct call_node *frame_of(struct adder *adder, uint32_t location)
+/* For the addresses in it that have no name. */
+static const struct frame *mapping_frame(struct adder *adder, uint32_t id)
 {
-	const struct profile *profile = adder->profile;
-	const struct mapping *mapping = location_mapping(profile, location);
-	uint32_t function = profile->locations[location].function;
-	struct call_node *frame = &adder->frames[location];
-	struct calltree *tree = adder->tree;
+	const struct mapping *mapping = &adder->profile->mappings[id];
+	struct frame *frame = &adder->of_mapping[id];
+	struct strtab *names = &adder->tree->names;
+	char *name;
 
 	if (frame->name)
 		return frame;
 
 	frame->kind = mapping_is_kernel(mapping) ? FRAME_KERNEL : FRAME_USER;
-	frame->image = strtab_intern(&tree->names, mapping_name(mapping));
-	if (function != PROFILE_NONE) {
-		frame->name =
-			intern_name(tree, profile->functions[function].name);
-	} else if (frame->image[0] == '[') {
-		frame->name = frame->image;
-	} else {
-		char *name = xasprintf("[%s]", frame->image);
+	frame->image = strtab_intern(names, mapping_name(mapping));
+	name = xasprintf(*frame->image == '[' ? "%s" : "[%s]", frame->image);
+	frame->name = strtab_intern(names, name);
+	free(name);
+	return frame;
+}
 
-		frame->name = strtab_intern(&tree->names, name);
-		free(name);
+static const struct frame *frame_of(struct adder *adder, uint32_t location)
+{
+	const struct profile *profile = adder->profile;
+	const struct location *place = &profile->locations[location];
+	struct frame *frame;
+
+	if (place->function == PROFILE_NONE)
+		return mapping_frame(adder, place->mapping);
+
+	frame = &adder->of_function[place->function];
+	if (!frame->name) {
+		*frame = *mapping_frame(adder, place->mapping);
+		frame->name = intern_name(
+			adder->tree, profile->functions[place->function].name);
 	}
 	return frame;
 }
 
 static uint32_t child_of(struct calltree *tree, uint32_t parent,
-			 const struct call_node *frame)
+			 const struct frame *frame)
 {
 	uint32_t hash = hash_finish(
 		hash_word(hash_word(0, parent), (uintptr_t)frame->name));
@@ -79,14 +96,18 @@ static uint32_t child_of(struct calltree *tree, uint32_t parent,
 
 	index_add(&tree->index, hash, tree->nr_nodes);
 	node = ARRAY_APPEND(tree->nodes, tree->nr_nodes);
-	*node = *frame;
+	node->name = frame->name;
+	node->image = frame->image;
+	node->kind = frame->kind;
 	node->parent = parent;
 	node->depth = tree->nodes[parent].depth + 1;
+	node->next_sibling = tree->nodes[parent].first_child;
+	tree->nodes[parent].first_child = tree->nr_nodes - 1;
 	return tree->nr_nodes - 1;
 }
 
 static uint32_t add_to_child(struct adder *adder, uint32_t parent,
-			     const struct call_node *frame, uint64_t count)
+			     const struct frame *frame, uint64_t count)
 {
 	uint32_t id = child_of(adder->tree, parent, frame);
 
@@ -103,7 +124,7 @@ static uint32_t add_stack(struct adder *adder, const struct sample *sample)
 	uint32_t id = 0;
 
 	if (tree->shape == TREE_STACKS_BY_TASK && *comm) {
-		struct call_node task = {
+		struct frame task = {
 			.name = strtab_intern(&tree->names, comm),
 			.image = "",
 		};
@@ -155,7 +176,10 @@ void calltree_add(struct calltree *tree, unsigned int side,
 		.tree = tree,
 		.profile = profile,
 		.side = side,
-		.frames = xcalloc(profile->nr_locations, sizeof(*adder.frames)),
+		.of_mapping =
+			xcalloc(profile->nr_mappings, sizeof(struct frame)),
+		.of_function =
+			xcalloc(profile->nr_functions, sizeof(struct frame)),
 	};
 
 	if (!tree->nr_nodes)
@@ -173,7 +197,8 @@ void calltree_add(struct calltree *tree, unsigned int side,
 		tree->nodes[leaf].self[side] += sample->count;
 		tree->nodes[0].total[side] += sample->count;
 	}
-	free(adder.frames);
+	free(adder.of_mapping);
+	free(adder.of_function);
 }
 
 static int compare_names(const void *left, const void *right, void *nodes)
@@ -186,24 +211,28 @@ static int compare_names(const void *left, const void *right, void *nodes)
 	return strcmp(a->name, b->name) ?: COMPARE(a->kind, b->kind);
 }
 
-void calltree_link(struct calltree *tree)
+/* @ids has room for them all. */
+static void sort_children(struct call_node *nodes, uint32_t parent,
+			  uint32_t *ids)
 {
-	uint32_t count = tree->nr_nodes - 1;
-	uint32_t *ids = xcalloc(count, sizeof(*ids));
+	uint32_t count = 0, *link = &nodes[parent].first_child;
 
-	tree->nodes[0].first_child = 0;
+	for (uint32_t id = *link; id; id = nodes[id].next_sibling)
+		ids[count++] = id;
+	qsort_r(ids, count, sizeof(*ids), compare_names, nodes);
 	for (uint32_t i = 0; i < count; i++) {
-		ids[i] = i + 1;
-		tree->nodes[i + 1].first_child = 0;
+		*link = ids[i];
+		link = &nodes[ids[i]].next_sibling;
 	}
-	qsort_r(ids, count, sizeof(*ids), compare_names, tree->nodes);
+	*link = 0;
+}
 
-	while (count--) {
-		struct call_node *node = &tree->nodes[ids[count]];
+void calltree_sort(struct calltree *tree)
+{
+	uint32_t *ids = xcalloc(tree->nr_nodes, sizeof(*ids));
 
-		node->next_sibling = tree->nodes[node->parent].first_child;
-		tree->nodes[node->parent].first_child = ids[count];
-	}
+	for (uint32_t id = 0; id < tree->nr_nodes; id++)
+		sort_children(tree->nodes, id, ids);
 	free(ids);
 }
 

@@ -22,9 +22,9 @@ struct call_node {
 	enum frame_kind kind;
 	uint32_t parent, first_child, next_sibling;
 	uint32_t depth;
+	uint32_t last_added; /* private */
 	uint64_t self[2];
 	uint64_t total[2];
-	uint32_t last_added; /* private */
 };
 
 enum calltree_shape {
@@ -54,8 +54,8 @@ void calltree_add(struct calltree *tree, unsigned int side,
 		  const struct profile *profile, uint32_t event,
 		  const bool *focus);
 
-/* Sets first_child and next_sibling, in order of name. */
-void calltree_link(struct calltree *tree);
+/* Puts each node's children in order of name. */
+void calltree_sort(struct calltree *tree);
 
 /* The node after @id, parents before children; 0 after the last. */
 uint32_t calltree_next(const struct calltree *tree, uint32_t id);

@@ -264,7 +264,7 @@ static void print_flame(struct comparison *diff, const struct options *options)
 			profile_lost(&diff->profiles[AFTER]),
 	};
 
-	calltree_link(&diff->tree);
+	calltree_sort(&diff->tree);
 	flame_print(&flame);
 	free(title);
 }

@@ -137,7 +137,7 @@ static void export_folded(const struct profile *profile, uint32_t event,
 
 	progress_begin("Merging stacks");
 	calltree_add(&tree, 0, profile, event, NULL);
-	calltree_link(&tree);
+	calltree_sort(&tree);
 	progress_end();
 
 	output_redirect(options->output);

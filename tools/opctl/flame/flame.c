@@ -104,7 +104,7 @@ static void make_graph(const struct profile *profile,
 		focus = input_symbol(profile, options->focus);
 	progress_begin("Merging stacks");
 	calltree_add(&tree, 0, profile, event, focus);
-	calltree_link(&tree);
+	calltree_sort(&tree);
 	progress_end();
 
 	if (!tree.nodes->total[0])
