@@ -13,6 +13,8 @@ struct summing {
 	uint32_t *last_sample; /* for each row, the last that it counted */
 	size_t nr_last_samples;
 	uint64_t *context_samples;
+	/* If that is all that tells rows apart: each one's row, plus 1. */
+	uint32_t *function_rows;
 };
 
 /* Two locations with one key belong in one row. */
@@ -89,8 +91,8 @@ static uint64_t caller_key(const struct profile *profile, uint32_t caller)
 		       location_key(profile, BY_SYMBOL, caller);
 }
 
-static uint32_t find_row(struct summing *summing, uint32_t location,
-			 uint32_t caller, uint32_t context)
+static uint32_t hashed_row(struct summing *summing, uint32_t location,
+			   uint32_t caller, uint32_t context)
 {
 	const struct profile *profile = summing->profile;
 	unsigned int by = summing->query->by;
@@ -112,6 +114,20 @@ static uint32_t find_row(struct summing *summing, uint32_t location,
 		.location = location, .context = context, .caller = caller
 	};
 	return table->nr_rows - 1;
+}
+
+static uint32_t find_row(struct summing *summing, uint32_t location,
+			 uint32_t caller, uint32_t context)
+{
+	uint32_t function = summing->profile->locations[location].function;
+	uint32_t *rows = summing->function_rows;
+
+	if (!rows || function == PROFILE_NONE)
+		return hashed_row(summing, location, caller, context);
+	if (!rows[function])
+		rows[function] =
+			hashed_row(summing, location, caller, context) + 1;
+	return rows[function] - 1;
 }
 
 /* The main thread speaks for a process, and else the context that ran most. */
@@ -229,6 +245,9 @@ void aggregate(struct table *table, const struct profile *profile,
 				   .query = query };
 
 	*table = (struct table){};
+	if (query->by == BY_SYMBOL)
+		summing.function_rows =
+			xcalloc(profile->nr_functions, sizeof(uint32_t));
 	summing.context_samples =
 		xcalloc(profile->nr_contexts, sizeof(*summing.context_samples));
 	for (uint32_t id = 0; id < profile->nr_samples; id++)
@@ -237,6 +256,7 @@ void aggregate(struct table *table, const struct profile *profile,
 	for (uint32_t id = 0; id < profile->nr_samples; id++)
 		count_sample(&summing, id);
 	index_free(&summing.index);
+	free(summing.function_rows);
 	free(summing.last_sample);
 	free(summing.context_samples);
 	if (table->rows)

@@ -48,7 +48,7 @@ static void grow(struct index *index)
 
 void index_add(struct index *index, uint32_t hash, uint32_t id)
 {
-	if (index->used >= index->mask - index->mask / 8)
+	if (index->used >= index->mask - index->mask / 4)
 		grow(index);
 	place(index, (struct index_slot){ hash, id });
 	index->used++;

@@ -55,6 +55,13 @@ index_probe(const struct index *index, uint32_t hash, uint32_t position)
 	return NULL;
 }
 
+/* In a large index, a lookup mostly waits for memory.  This starts the wait. */
+static inline void index_prefetch(const struct index *index, uint32_t hash)
+{
+	if (index->slots)
+		__builtin_prefetch(&index->slots[hash & index->mask]);
+}
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): @slot is declared here */
 #define index_for_each(index, hash, slot)                                    \
 	for (const struct index_slot *slot = index_probe(index, hash, hash); \

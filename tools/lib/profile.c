@@ -174,14 +174,15 @@ uint32_t profile_add_function(struct profile *profile,
 			      const struct function *function)
 {
 	struct function new = *function;
-	uint32_t id;
+	uint32_t id = profile_find_function(profile, new.mapping, new.start,
+					    new.system_name);
 
-	new.system_name = intern(&profile->names, new.system_name);
-	id = profile_find_function(profile, new.mapping, new.start,
-				   new.system_name);
 	if (id != PROFILE_NONE)
 		return id;
-	new.name = intern(&profile->names, new.name);
+	new.system_name = intern(&profile->names, new.system_name);
+	new.name = function->name == function->system_name ?
+			   new.system_name :
+			   intern(&profile->names, new.name);
 	index_add(&profile->function_index,
 		  hash_place(new.mapping,
 			     hash_string(new.start, new.system_name)),
@@ -228,6 +229,12 @@ uint32_t profile_add_named_location(struct profile *profile,
 			return slot->id;
 	}
 	return append_location(profile, hash, *new);
+}
+
+void profile_expect_location(const struct profile *profile, uint32_t mapping,
+			     uint64_t offset)
+{
+	index_prefetch(&profile->location_index, hash_place(mapping, offset));
 }
 
 static bool has_frames(const struct profile *profile,

@@ -170,6 +170,7 @@ uint32_t profile_add_mapping(struct profile *profile,
 			     const struct mapping *mapping);
 uint32_t profile_add_context(struct profile *profile,
 			     const struct context *context);
+
 uint32_t profile_add_function(struct profile *profile,
 			      const struct function *function);
 
@@ -184,6 +185,10 @@ uint32_t profile_add_location(struct profile *profile, uint32_t mapping,
 /* One address may have had two names, as when JIT code was replaced. */
 uint32_t profile_add_named_location(struct profile *profile,
 				    const struct location *new);
+
+/* A hint that it will be added soon. */
+void profile_expect_location(const struct profile *profile, uint32_t mapping,
+			     uint64_t offset);
 
 /*
  * @frames are locations, the sampled one first and then its callers.  A caller

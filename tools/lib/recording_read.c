@@ -16,6 +16,9 @@
 #define obstack_chunk_free free
 #define ARENA_CHUNK (64 << 10)
 
+/* Enough locations to cover a wait for memory. */
+#define LOOK_AHEAD 8
+
 #define EVENT_NAME_LIMIT 200
 /* So that the sum over all events fits in the signed numbers of pprof. */
 #define SAMPLES_LIMIT (INT64_MAX / PROFILE_MAX_EVENTS)
@@ -252,6 +255,24 @@ static bool read_location(struct reader *reader, const Pprof__Location *entry)
 	return true;
 }
 
+static bool read_locations(struct reader *reader, Pprof__Location **entries,
+			   size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (i + LOOK_AHEAD < count) {
+			const Pprof__Location *soon = entries[i + LOOK_AHEAD];
+
+			profile_expect_location(
+				reader->profile,
+				map_id(&reader->mappings, soon->mapping_id),
+				soon->offset);
+		}
+		if (!read_location(reader, entries[i]))
+			return false;
+	}
+	return true;
+}
+
 static bool read_label(const struct reader *reader, const Pprof__Label *label,
 		       struct context *context)
 {
@@ -435,8 +456,8 @@ static bool read_message(struct reader *reader, const Pprof__Profile *message)
 		ok = read_mapping(reader, message->mappings[i]);
 	for (size_t i = 0; ok && i < message->n_functions; i++)
 		ok = read_function(reader, message->functions[i]);
-	for (size_t i = 0; ok && i < message->n_locations; i++)
-		ok = read_location(reader, message->locations[i]);
+	ok = ok &&
+	     read_locations(reader, message->locations, message->n_locations);
 	for (size_t i = 0; ok && i < message->n_samples; i++)
 		ok = read_sample(reader, message->samples[i]);
 	for (size_t i = 0; i < message->n_progress; i++)
