@@ -19,8 +19,8 @@
 #define BATCH 128
 
 /* With more locations or names than this in memory, all are forgotten. */
-#define REMEMBER_LOCATIONS (1 << 19)
-#define REMEMBER_NAMES (1 << 17)
+#define REMEMBER_LOCATIONS (1 << 21)
+#define REMEMBER_NAMES (1 << 19)
 
 /* A tag, a length, and a varint of ten bytes at most for each number. */
 #define SAMPLE_ROOM(depth) (2 * 4 + 10 * ((depth) + PROFILE_MAX_EVENTS))
@@ -124,12 +124,9 @@ static void end_member(struct recording_writer *writer)
 	if (writer->error || !zlib->avail_in)
 		return;
 
-	/*
-	 * The best match for a row is in the last few, so search little; but do
-	 * look one byte on, past the byte in which the row is new.
-	 */
+	/* The best match for a row is in the last few, and is the whole row. */
 	deflateReset(zlib);
-	deflateTune(zlib, 258, 64, 32, 4);
+	deflateTune(zlib, 4, 6, 258, 4);
 	zlib->avail_out = deflateBound(zlib, zlib->avail_in);
 	zlib->next_out = reserve(&writer->packed, zlib->avail_out);
 	if (deflate(zlib, Z_FINISH) != Z_STREAM_END)
@@ -539,7 +536,7 @@ struct recording_writer *recording_writer_new(int fd, struct profile *profile)
 	writer->whole = -1;
 	if (!fstat(fd, &status) && S_ISREG(status.st_mode))
 		writer->whole = status.st_size;
-	if (deflateInit2(&writer->zlib, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
+	if (deflateInit2(&writer->zlib, Z_BEST_SPEED, Z_DEFLATED,
 			 GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
 		die("out of memory");
 	return writer;
