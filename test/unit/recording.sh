@@ -193,6 +193,9 @@ test_planted_links_are_not_followed() {
 	: >shared/empty
 	chown -h 12345 shared/up shared/empty
 	assert_fails "another user's symbolic link" opctl merge -o shared/up/victim "$V1"
+	assert_fails "another user's symbolic link" opctl count -o shared/up/victim -e tsc true
+	assert_fails "another user's symbolic link" \
+		readprof -p "$SRC/test/data/readprof-v1.gz" --save shared/up/victim
 	assert_eq victim "$(cat victim)" precious
 	opctl merge -o shared/empty "$V1"
 	assert_eq owner "$(stat -c %u.%a shared/empty)" 0.600

@@ -3,18 +3,7 @@
 #ifndef NMIPROF_OPCTL_OUTPUT_H
 #define NMIPROF_OPCTL_OUTPUT_H
 
-#include <sys/types.h>
-
 #include "lib/profile.h"
-
-/* Dies if any part of @path is a symbolic link of a user other than root or us. */
-void output_refuse_foreign_links(const char *path);
-
-/*
- * open() for writing, with O_CREAT.  Dies of such a link, and if the file itself
- * is any link in a directory that others can write.
- */
-int output_create(const char *path, int flags, mode_t mode);
 
 /* Makes @path standard output.  Call it once the input has been read. */
 void output_redirect(const char *path);

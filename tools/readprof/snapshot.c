@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "lib/create.h"
 #include "lib/escape.h"
 #include "lib/util.h"
 #include "readprof/readprof.h"
@@ -133,11 +134,11 @@ static void write_map(gzFile out, const struct kmap *map)
 	free(text);
 }
 
-static int create_file(const char *path)
+static int open_output(const char *path)
 {
 	/* Private, because the map gives away where KASLR put the kernel. */
 	if (strcmp(path, "-") != 0)
-		return open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+		return create_file(path, O_TRUNC,
 			    0600);
 	if (isatty(STDOUT_FILENO))
 		die("--save - would write binary data to a terminal");
@@ -146,7 +147,7 @@ static int create_file(const char *path)
 
 void snapshot_save(const struct input *input, const char *path)
 {
-	gzFile out = gzdopen(create_file(path), "w");
+	gzFile out = gzdopen(open_output(path), "w");
 	int status;
 
 	if (!out)

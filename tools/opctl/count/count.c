@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/create.h"
 #include "lib/escape.h"
 #include "libperfctr/files.h"
 #include "opctl/child.h"
@@ -337,9 +338,7 @@ int cmd_count(int argc, char **argv)
 	if (job.request.argv)
 		child_check(job.request.argv[0]);
 	if (job.output && strcmp(job.output, "-") != 0)
-		job.layout.out = fopen(job.output, "we");
-	if (!job.layout.out)
-		die_errno("cannot write %s", escape(job.output));
+		job.layout.out = create_text(job.output);
 	job.request.on_interval = print_interval;
 	job.request.data = &job.layout;
 

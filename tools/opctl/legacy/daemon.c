@@ -14,11 +14,11 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/create.h"
 #include "opctl/legacy/daemon.h"
 #include "opctl/legacy/event_spec.h"
 #include "opctl/legacy/legacy.h"
 #include "opctl/legacy/store.h"
-#include "opctl/output.h"
 
 #define SHUTDOWN_SECONDS 15
 #define ORDER_SECONDS 120
@@ -71,7 +71,7 @@ static void leave_note(const struct daemon *daemon, const char *name,
 	int fd;
 
 	unlink(path);
-	fd = number ? output_create(path, O_EXCL, 0644) : -1;
+	fd = number ? create_file(path, O_EXCL, 0644) : -1;
 	if (fd >= 0) {
 		dprintf(fd, "%d\n", number);
 		close(fd);
@@ -253,7 +253,7 @@ static void open_files(struct daemon *daemon)
 	sigset_t handled;
 
 	make_directories(samples);
-	daemon->log = output_create(log, O_APPEND, 0644);
+	daemon->log = create_file(log, O_APPEND, 0644);
 	if (daemon->log < 0)
 		die_errno("cannot write %s", escape(log));
 	free(samples);

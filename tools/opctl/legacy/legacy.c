@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/create.h"
 #include "opctl/legacy/legacy.h"
-#include "opctl/output.h"
 #include "uapi/version.h"
 
 void print_version(void)
@@ -120,7 +120,7 @@ void make_directories(const char *path)
 {
 	char *copy = xasprintf("%s/", path);
 
-	output_refuse_foreign_links(path);
+	refuse_foreign_links(path);
 	for (char *end = strchr(copy + 1, '/'); end;
 	     end = strchr(end + 1, '/')) {
 		*end = '\0';

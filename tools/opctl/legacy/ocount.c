@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "lib/create.h"
 #include "opctl/child.h"
 #include "opctl/count/engine.h"
 #include "opctl/input.h"
@@ -14,7 +15,7 @@
 #define COUNT_WIDTH 25
 #define NAME_MARGIN 8
 /* An event that had a counter for less of the time is scaled up. */
-#define FULL_COVERAGE 99.0
+#define SCALED_BELOW 99.0
 
 static const char help[] =
 	"Usage: ocount [OPTION]... COMMAND [ARGUMENT]...\n"
@@ -166,7 +167,7 @@ static char *format_count(const struct count_value *value, bool commas)
 
 	if (!value->coverage)
 		return xstrdup("Event not counted");
-	if (value->coverage < FULL_COVERAGE)
+	if (value->coverage < SCALED_BELOW)
 		count = count * 100.0 / value->coverage;
 	length = snprintf(digits, sizeof(digits), "%" PRIu64, count);
 	for (int i = 0; i < length; i++) {
@@ -194,7 +195,7 @@ static void print_titles(const struct ocount *ocount,
 	bool scaled = false;
 
 	for (size_t i = 0; i < ocount->request.nr_events; i++)
-		scaled |= result->total[i].coverage < FULL_COVERAGE;
+		scaled |= result->total[i].coverage < SCALED_BELOW;
 	fputs("\nEvents were actively counted for ", out);
 	if (result->nanoseconds < 1000000000)
 		fprintf(out, "%" PRIu64 " nanoseconds.\n", result->nanoseconds);
@@ -315,9 +316,7 @@ int cmd_ocount(int argc, char **argv)
 		take_option(&ocount, c);
 	choose_target(&ocount, argv + optind);
 	choose_events(&ocount);
-	ocount.out = ocount.output ? fopen(ocount.output, "we") : stdout;
-	if (!ocount.out)
-		die_errno("cannot write %s", escape(ocount.output));
+	ocount.out = ocount.output ? create_text(ocount.output) : stdout;
 
 	if (ocount.request.interval_ms)
 		ocount.request.on_interval = print_interval;

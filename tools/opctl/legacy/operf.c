@@ -8,13 +8,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/create.h"
 #include "opctl/child.h"
 #include "opctl/heading.h"
 #include "opctl/legacy/event_spec.h"
 #include "opctl/legacy/legacy.h"
 #include "opctl/legacy/store.h"
 #include "opctl/module.h"
-#include "opctl/output.h"
 #include "opctl/record/run.h"
 
 /* More lost than one in this many draws a warning. */
@@ -188,7 +188,7 @@ static void write_log(void)
 {
 	const struct profile *profile = &operf.profile;
 	char *path = store_path(operf.directory, "operf.log");
-	int fd = output_create(path, operf.append ? O_APPEND : O_TRUNC, 0644);
+	int fd = create_file(path, operf.append ? O_APPEND : O_TRUNC, 0644);
 	FILE *log = fd < 0 ? NULL : fdopen(fd, "w");
 	uint64_t lost = profile_lost(profile);
 

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "lib/create.h"
 #include "lib/escape.h"
 #include "libperfctr/evntsel.h"
 #include "opctl/commands.h"
@@ -172,9 +173,7 @@ static int run(const struct perfctr_cpu_control *control, char **argv,
 		request.events[request.nr_events++] = strsep(&rest, " ");
 	request.events[request.nr_events++] = "tsc";
 	if (output)
-		out = fopen(output, "we");
-	if (!out)
-		die_errno("cannot write %s", escape(output));
+		out = create_text(output);
 
 	status = count_run(&request, &result).status;
 	if (WIFSIGNALED(status))

@@ -7,10 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/create.h"
 #include "lib/elf_file.h"
 #include "opctl/legacy/legacy.h"
 #include "opctl/legacy/store.h"
-#include "opctl/output.h"
 
 /* The first four are the bits, in order. */
 static const struct {
@@ -158,7 +158,7 @@ void store_remove(const char *path)
 {
 	struct strtab list = list_recordings(path);
 
-	output_refuse_foreign_links(path);
+	refuse_foreign_links(path);
 	for (uint32_t i = 0; i < list.nr_strings; i++)
 		if (unlink(list.strings[i]))
 			die_errno("cannot delete %s", escape(list.strings[i]));
