@@ -57,7 +57,7 @@ struct np_slot {
 };
 
 /**
- * struct np_set - see above
+ * struct np_set - events that start and stop together
  * @running: CPUs count for it
  * @suspended: an overflow has halted everything but the TSC
  * @retired: it has given up all but its counts

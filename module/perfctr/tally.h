@@ -25,7 +25,7 @@ struct np_count {
 };
 
 /**
- * struct np_tally - see above
+ * struct np_tally - the sums of one set on one CPU
  * @set: its owner
  * @seq: lets other CPUs read the sums
  * @cpu: where it is counting, or -1

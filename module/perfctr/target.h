@@ -8,7 +8,7 @@
 #include "perfctr/page.h"
 
 /**
- * struct np_target - see above
+ * struct np_target - a subject, and the set that counts it
  * @subject: with references of its own
  * @page: for the thread to map
  * @lock: guards the next four

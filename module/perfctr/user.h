@@ -11,7 +11,7 @@ struct file;
 struct np_error;
 
 /**
- * struct np_user - see above.  NULL stands for anybody with privilege.
+ * struct np_user - one such user; NULL stands for anybody with privilege
  * @node: in the list of users
  * @refs: from descriptors and targets
  * @uid: the effective user
