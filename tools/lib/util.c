@@ -59,6 +59,17 @@ char *xasprintf(const char *format, ...)
 	return text;
 }
 
+FILE *xopen_memstream(char **text, size_t *size)
+{
+	return allocated(open_memstream(text, size));
+}
+
+void xclose_memstream(FILE *stream)
+{
+	if (fclose(stream))
+		die("out of memory");
+}
+
 void *array_grow(void *array, size_t count, size_t size)
 {
 	/* The capacity is the next power of two. */

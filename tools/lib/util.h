@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #ifndef __printf
@@ -34,6 +35,9 @@ char *xstrndup(const char *text, size_t length)
 	__attribute__((returns_nonnull));
 __printf(1, 2) char *xasprintf(const char *format, ...)
 	__attribute__((returns_nonnull));
+FILE *xopen_memstream(char **text, size_t *size)
+	__attribute__((returns_nonnull));
+void xclose_memstream(FILE *stream);
 
 void *array_grow(void *array, size_t count, size_t size)
 	__attribute__((returns_nonnull));
@@ -49,6 +53,11 @@ void *array_grow(void *array, size_t count, size_t size)
 #define ARRAY_APPEND(array, count)                                 \
 	((array) = array_grow((array), (count), sizeof(*(array))), \
 	 &(array)[(count)++])
+
+static inline double percent_of(uint64_t part, uint64_t whole)
+{
+	return whole ? 100.0 * part / whole : 0;
+}
 
 /* True if all of @text is a number in @base: no sign, space or overflow. */
 bool parse_u64(const char *text, int base, uint64_t *value);

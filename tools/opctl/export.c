@@ -202,12 +202,11 @@ static void export_gmon(const struct profile *profile, uint32_t event,
 		    escape(options->image ?: "a program or library"));
 
 	/* An earlier file must survive a failure. */
-	memory = open_memstream(&bytes, &size);
-	if (!memory)
-		die("out of memory");
+	memory = xopen_memstream(&bytes, &size);
 	error = gmon_write(memory, &binaries, mapping, event);
-	if (error || fclose(memory))
-		die("%s", error ?: "out of memory");
+	if (error)
+		die("%s", error);
+	xclose_memstream(memory);
 
 	output_redirect_document(options->output, "a gmon.out file");
 	fwrite(bytes, 1, size, stdout);

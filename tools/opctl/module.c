@@ -48,6 +48,15 @@ char *read_field(const char *path, const char *key)
 	return value;
 }
 
+char *read_cpuinfo(const char *key)
+{
+	char *rest = read_field("/proc/cpuinfo", key);
+	char *value = rest ? xstrdup(rest + strspn(rest, ": ")) : NULL;
+
+	free(rest);
+	return value;
+}
+
 int write_text(const char *path, const char *text)
 {
 	int fd = open(path, O_WRONLY | O_CLOEXEC), error;

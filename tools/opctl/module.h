@@ -21,6 +21,9 @@ void oprofilefs_mount(void);
 /* The rest of the line that begins with the word @key, to be freed; or NULL. */
 char *read_field(const char *path, const char *key);
 
+/* The same for the first CPU's @key in /proc/cpuinfo. */
+char *read_cpuinfo(const char *key);
+
 /* One write to an existing file.  Returns 0, or -1 with errno set. */
 int write_text(const char *path, const char *text);
 

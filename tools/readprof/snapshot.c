@@ -120,16 +120,13 @@ static void write_map(gzFile out, const struct kmap *map)
 {
 	size_t size, end = kmap_first_above(map, map->etext);
 	char *text;
-	FILE *lines = open_memstream(&text, &size);
+	FILE *lines = xopen_memstream(&text, &size);
 
-	if (!lines)
-		die("out of memory");
 	for (size_t i = kmap_first_above(map, map->stext - 1); i < end; i++)
 		fprintf(lines, "%016" PRIx64 " %c %s\n",
 			map->symbols[i].address, map->symbols[i].type,
 			map->symbols[i].name);
-	if (fclose(lines))
-		die("out of memory");
+	xclose_memstream(lines);
 	write_section(out, "map", text, size);
 	free(text);
 }
@@ -138,8 +135,7 @@ static int open_output(const char *path)
 {
 	/* Private, because the map gives away where KASLR put the kernel. */
 	if (strcmp(path, "-") != 0)
-		return create_file(path, O_TRUNC,
-			    0600);
+		return create_file(path, O_TRUNC, 0600);
 	if (isatty(STDOUT_FILENO))
 		die("--save - would write binary data to a terminal");
 	return dup(STDOUT_FILENO);

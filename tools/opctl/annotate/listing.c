@@ -31,11 +31,6 @@ struct blocks {
 	size_t count;
 };
 
-static double percent_of(uint64_t part, uint64_t whole)
-{
-	return whole ? 100.0 * part / whole : 0;
-}
-
 static int column_width(const struct listing *listing, uint32_t event)
 {
 	return MAX(COLUMN_WIDTH,

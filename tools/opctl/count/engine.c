@@ -65,10 +65,8 @@ static char *control_text(const struct run *run,
 	const struct count_request *request = run->request;
 	char *text = NULL;
 	size_t size;
-	FILE *words = open_memstream(&text, &size);
+	FILE *words = xopen_memstream(&text, &size);
 
-	if (!words)
-		die_errno("cannot count");
 	fprintf(words, "private stopped%s", splits[request->split]);
 	if (counts_command(request))
 		fputs(" from=exec", words);
@@ -79,8 +77,7 @@ static char *control_text(const struct run *run,
 			site->offset);
 	for (size_t i = 0; i < run->nr_events; i++)
 		fprintf(words, " %s", request->events[i]);
-	if (fclose(words))
-		die_errno("cannot count");
+	xclose_memstream(words);
 	return text;
 }
 

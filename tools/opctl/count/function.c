@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/elf_file.h"
 #include "lib/escape.h"
 #include "lib/symtab.h"
 #include "lib/util.h"
@@ -60,15 +61,17 @@ static void note_symbol(struct search *search, const GElf_Sym *symbol)
 	}
 }
 
-static void search_table(struct search *search, Elf *elf, Elf_Scn *section,
-			 size_t names)
+static void search_table(struct search *search, Elf *elf, GElf_Word kind)
 {
-	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Shdr header;
+	Elf_Data *data =
+		elf_getdata(elf_section_of_type(elf, kind, &header), NULL);
 	GElf_Sym symbol;
 
 	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
 		unsigned int type = GELF_ST_TYPE(symbol.st_info);
-		const char *name = elf_strptr(elf, names, symbol.st_name);
+		const char *name =
+			elf_strptr(elf, header.sh_link, symbol.st_name);
 
 		if ((type == STT_FUNC || type == STT_GNU_IFUNC) &&
 		    symbol.st_shndx != SHN_UNDEF && name &&
@@ -79,23 +82,11 @@ static void search_table(struct search *search, Elf *elf, Elf_Scn *section,
 
 static void search_elf(struct search *search, Elf *elf)
 {
-	Elf_Scn *section = NULL;
-	bool is_go = false;
 	GElf_Shdr header;
-	size_t names;
 
-	if (!elf || elf_getshdrstrndx(elf, &names))
-		return;
-	while ((section = elf_nextscn(elf, section)) &&
-	       gelf_getshdr(section, &header)) {
-		const char *name = elf_strptr(elf, names, header.sh_name);
-
-		is_go |= name && !strcmp(name, ".go.buildinfo");
-		if (header.sh_type == SHT_SYMTAB ||
-		    header.sh_type == SHT_DYNSYM)
-			search_table(search, elf, section, header.sh_link);
-	}
-	if (is_go && search->found)
+	search_table(search, elf, SHT_SYMTAB);
+	search_table(search, elf, SHT_DYNSYM);
+	if (search->found && elf_section_named(elf, ".go.buildinfo", &header))
 		die("a probe on a function's return would crash a Go program, which moves its stacks");
 }
 

@@ -65,8 +65,7 @@ static double weight_of(const struct flame *flame, const struct call_node *node)
 	return change.value[BEFORE] + change.value[AFTER];
 }
 
-static double percent_of(const struct flame *flame,
-			 const struct call_node *node)
+static double share_of(const struct flame *flame, const struct call_node *node)
 {
 	return 100 * weight_of(flame, node) /
 	       weight_of(flame, flame->tree->nodes);
@@ -142,7 +141,7 @@ static void put_tooltip(const struct flame *flame, const struct call_node *node)
 		put_change(flame, node);
 	} else {
 		put_samples(flame, node);
-		printf(", %.2f%%", percent_of(flame, node));
+		printf(", %.2f%%", share_of(flame, node));
 		if (node->self[0] && node->self[0] < node->total[0])
 			printf(", %" PRIu64 " in itself", node->self[0]);
 	}
@@ -152,7 +151,7 @@ static void put_tooltip(const struct flame *flame, const struct call_node *node)
 static void put_frame(const struct flame *flame, const struct call_node *node,
 		      double left, uint32_t top_depth)
 {
-	double width = percent_of(flame, node);
+	double width = share_of(flame, node);
 
 	fputs("<svg class=\"frame ", stdout);
 	put_style(flame, node);
@@ -177,7 +176,7 @@ static void put_frames(const struct flame *flame, uint32_t top_depth)
 	put_frame(flame, tree->nodes, 0, top_depth);
 	for (uint32_t id = 0; (id = calltree_next(tree, id));) {
 		const struct call_node *node = &tree->nodes[id];
-		double width = percent_of(flame, node);
+		double width = share_of(flame, node);
 
 		cursors[id] = cursors[node->parent];
 		cursors[node->parent] += width;
@@ -245,7 +244,7 @@ void flame_print(const struct flame *flame)
 	uint32_t top_depth = 0, nr_hidden = 0;
 
 	for (uint32_t id = 1; id < tree->nr_nodes; id++) {
-		if (percent_of(flame, &tree->nodes[id]) >= flame->min_percent)
+		if (share_of(flame, &tree->nodes[id]) >= flame->min_percent)
 			top_depth = MAX(top_depth, tree->nodes[id].depth);
 		else
 			nr_hidden++;

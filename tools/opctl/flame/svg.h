@@ -7,7 +7,7 @@
 #define FLAME_DEFAULT_MIN_PERCENT 0.01
 
 struct flame {
-	const struct calltree *tree; /* linked, and not empty */
+	const struct calltree *tree; /* sorted, and not empty */
 	const struct event *event;
 	const struct diff_scale *diff; /* NULL unless the tree has two sides */
 	const char *title;

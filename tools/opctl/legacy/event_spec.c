@@ -145,9 +145,8 @@ bool old_event_is_available(const struct old_event *old)
 /* The count at which a busy CPU would come near the module's limit. */
 static uint64_t safe_count(const char *name)
 {
-	char *field = read_field("/proc/cpuinfo", "cpu MHz");
-	uint64_t mhz = field ? strtoul(field + strspn(field, ": "), NULL, 10) :
-			       0;
+	char *field = read_cpuinfo("cpu MHz");
+	uint64_t mhz = field ? strtoul(field, NULL, 10) : 0;
 	uint64_t cycles = mhz ? mhz * 1000000 / HIGHEST_HZ : DEFAULT_COUNT;
 
 	free(field);

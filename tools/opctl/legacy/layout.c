@@ -151,8 +151,7 @@ static char *line_text(const struct node *node, bool whole_path)
 	if (!place.file)
 		return xstrdup("(no location information)");
 	return xasprintf("%s:%u",
-			 escape(whole_path ? place.file :
-					     base_name(place.file)),
+			 escape(whole_path ? place.file : basename(place.file)),
 			 place.line);
 }
 
@@ -187,7 +186,7 @@ static char *field_text(const struct pen *pen, char letter, size_t column)
 				 row->suffix ? row->suffix : "");
 	path = strchr("iI", letter) ? symbol_image(row->symbol) :
 				      symbol_application(row->symbol);
-	return xstrdup(escape(strchr("IE", letter) ? base_name(path) : path));
+	return xstrdup(escape(strchr("IE", letter) ? basename(path) : path));
 }
 
 static void print_field(struct pen *pen, const struct field *field,

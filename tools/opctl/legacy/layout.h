@@ -30,11 +30,6 @@ struct layout_row {
 	int indent;
 };
 
-static inline double percent_of(uint64_t part, uint64_t whole)
-{
-	return whole ? 100.0 * part / whole : 0;
-}
-
 /* Seven characters wide. */
 const char *format_percent(char text[PERCENT_SIZE], double percent);
 

@@ -94,13 +94,6 @@ double parse_percent(const char *what, const char *text)
 	return percent;
 }
 
-const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
-
 char *absolute_path(const char *path)
 {
 	char *directory, *whole;

@@ -38,8 +38,6 @@ uint64_t parse_c_number(const char *what, const char *text);
 /* A percentage from 0 to 100, or an error that names @what. */
 double parse_percent(const char *what, const char *text);
 
-const char *base_name(const char *path);
-
 /* To be freed.  The path need not exist. */
 char *absolute_path(const char *path);
 

@@ -17,7 +17,7 @@ static uint64_t counter_bit(const char *text)
 
 void select_sample_file(struct selection *selection, const char *path)
 {
-	char *name = xstrdup(base_name(path));
+	char *name = xstrdup(basename(path));
 	char *counter = strrchr(name, '#'), *library = strstr(name, "}}}");
 	bool exists = !access(path, F_OK);
 
@@ -47,7 +47,7 @@ void select_sample_file(struct selection *selection, const char *path)
 
 void select_image_2003(struct selection *selection, const char *name)
 {
-	if (*base_name(name) == '}')
+	if (*basename(name) == '}')
 		select_sample_file(selection, name);
 	else
 		selection_add_image(selection, TAG_LIB_IMAGE, name);

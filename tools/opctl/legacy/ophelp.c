@@ -25,11 +25,7 @@ static const char help[] =
 
 static char *cpu_name(void)
 {
-	char *model = read_field("/proc/cpuinfo", "model name");
-	char *name = xstrdup(model ? model + strspn(model, ": ") : "unknown");
-
-	free(model);
-	return name;
+	return read_cpuinfo("model name") ?: xstrdup("unknown");
 }
 
 static void print_masks(const struct old_event *first, bool of_2003)

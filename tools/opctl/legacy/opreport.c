@@ -208,8 +208,7 @@ int cmd_opreport(int argc, char **argv)
 	sheet = sheet_load(&request.sides[0]);
 	report.layout.sheet = sheet;
 	print_notes(sheet);
-	if (request.sides[0].stacks &&
-	    sheet->profile.nr_frames == sheet->profile.nr_samples)
+	if (request.sides[0].stacks && !profile_has_stacks(&sheet->profile))
 		warnx("no call stacks were recorded; use --callgraph when profiling");
 
 	output_redirect(request.output);

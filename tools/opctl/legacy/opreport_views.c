@@ -59,7 +59,7 @@ static void print_image(const struct opreport *report, const struct node *image,
 		printf("%9" PRIu64 " %s ", image->counts[i],
 		       format_percent(text, percent_of(image->counts[i],
 						       whole->counts[i])));
-	puts(escape(report->long_names ? image->name : base_name(image->name)));
+	puts(escape(report->long_names ? image->name : basename(image->name)));
 }
 
 static struct node *nth(const struct opreport *report, const struct nodes *list,
@@ -248,11 +248,11 @@ static int compare_names(const void *left, const void *right)
 	int result = strcmp(a->name, b->name);
 
 	if (!result)
-		result = strcmp(base_name(symbol_image(a)),
-				base_name(symbol_image(b)));
+		result = strcmp(basename(symbol_image(a)),
+				basename(symbol_image(b)));
 	if (!result)
-		result = strcmp(base_name(symbol_application(a)),
-				base_name(symbol_application(b)));
+		result = strcmp(basename(symbol_application(a)),
+				basename(symbol_application(b)));
 	return result;
 }
 

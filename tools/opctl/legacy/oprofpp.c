@@ -204,7 +204,7 @@ int cmd_oprofpp(int argc, char **argv)
 	if (nr_modes != 1)
 		usage_error("give just one of -l, -L, -s and -g");
 	for (; optind < argc; optind++) {
-		if (*base_name(argv[optind]) == '}')
+		if (*basename(argv[optind]) == '}')
 			select_sample_file(&request.selection, argv[optind]);
 		else if (image)
 			usage_error("name just one image");

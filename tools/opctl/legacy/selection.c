@@ -169,10 +169,10 @@ bool images_match(const struct strtab *patterns, const char *path,
 		  bool is_kernel)
 {
 	if (list_matches(patterns, path) ||
-	    list_matches(patterns, base_name(path)))
+	    list_matches(patterns, basename(path)))
 		return true;
 	for (uint32_t i = 0; is_kernel && i < patterns->nr_strings; i++)
-		if (!fnmatch("vmlinux*", base_name(patterns->strings[i]), 0))
+		if (!fnmatch("vmlinux*", basename(patterns->strings[i]), 0))
 			return true;
 	return false;
 }

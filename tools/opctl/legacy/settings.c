@@ -108,10 +108,8 @@ static char *format(const struct settings *settings)
 {
 	char *text;
 	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	FILE *out = xopen_memstream(&text, &size);
 
-	if (!out)
-		die("out of memory");
 	fprintf(out, "FORMAT=%d\n", FORMAT);
 	for (const struct key *key = keys; key < keys + ARRAY_SIZE(keys);
 	     key++) {
@@ -132,8 +130,7 @@ static char *format(const struct settings *settings)
 	for (uint32_t i = 0; i < settings->events.nr_strings; i++)
 		fprintf(out, EVENT_KEY "%u=%s\n", i,
 			settings->events.strings[i]);
-	if (fclose(out))
-		die("out of memory");
+	xclose_memstream(out);
 	return text;
 }
 

@@ -96,17 +96,14 @@ static void describe_target(const struct run_options *options,
 {
 	char *text;
 	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	FILE *out = xopen_memstream(&text, &size);
 
-	if (!out)
-		die("out of memory");
 	for (unsigned int i = 0; i < options->session.nr_pids; i++)
 		fprintf(out, "%s%d", i ? "," : "pid ",
 			options->session.pids[i]);
 	for (int i = 0; options->session.own_children && options->argv[i]; i++)
 		fprintf(out, "%s%s", i ? " " : "", options->argv[i]);
-	if (fclose(out))
-		die("out of memory");
+	xclose_memstream(out);
 	if (size)
 		profile_set_info(profile, INFO_TARGET, text);
 	free(text);

@@ -165,10 +165,8 @@ static void configure(int fd, const struct session_options *options)
 {
 	char *text;
 	size_t size;
-	FILE *out = open_memstream(&text, &size);
+	FILE *out = xopen_memstream(&text, &size);
 
-	if (!out)
-		die("out of memory");
 	fprintf(out, "backtrace_depth=%u cpu_buffer_size=%" PRIu64,
 		options->depth,
 		options->cpu_buffer_size ?: DEFAULT_CPU_BUFFER_SIZE);
@@ -189,8 +187,7 @@ static void configure(int fd, const struct session_options *options)
 	put_pids(out, " children=", options);
 	if (options->own_children)
 		fprintf(out, " children=%d", getpid());
-	if (fclose(out))
-		die("out of memory");
+	xclose_memstream(out);
 
 	if (write(fd, text, size) < 0)
 		oprofilefs_die("sample");
@@ -212,11 +209,10 @@ static int open_process(pid_t pid)
 
 static void describe_cpu(struct profile *profile)
 {
-	char *model = read_field("/proc/cpuinfo", "model name");
+	char *model = read_cpuinfo("model name");
 
 	if (model)
-		profile_set_info(profile, INFO_CPU,
-				 model + strspn(model, ": "));
+		profile_set_info(profile, INFO_CPU, model);
 	free(model);
 }
 

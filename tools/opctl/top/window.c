@@ -52,12 +52,8 @@ static void copy_samples(struct profile *to, const struct profile *from)
 
 void window_add(struct profile *shown, const struct profile *incoming)
 {
-	while (shown->nr_events < incoming->nr_events) {
-		struct event event = incoming->events[shown->nr_events];
-
-		event.samples = 0;
-		profile_add_event(shown, &event);
-	}
+	while (shown->nr_events < incoming->nr_events)
+		profile_add_event(shown, &incoming->events[shown->nr_events]);
 	for (uint32_t i = 0; i < incoming->nr_info; i++)
 		profile_set_info(shown, incoming->info[i].key,
 				 incoming->info[i].value);
