@@ -121,12 +121,12 @@ test_writer_memory_levels_off() {
 			}
 		}'
 	}
-	spec 12 | env time -f %M -o short make-recording >/dev/null
-	spec 36 | env time -f %M -o long make-recording >recording
+	spec 44 | env time -f %M -o short make-recording >/dev/null
+	spec 132 | env time -f %M -o long make-recording >recording
 	assert_between "peak KiB" "$(cat long)" 1 "$(calc "1.2 * $(cat short)")"
-	assert_eq samples "$(total -i recording)" 1836000
+	assert_eq samples "$(total -i recording)" 6732000
 	assert_eq "top row" "$(opctl report -i recording --tsv -n 1 | cut -f 1,4)" \
-		"$(printf '36000\tsteady')"
+		"$(printf '132000\tsteady')"
 }
 
 test_merge_sums() {

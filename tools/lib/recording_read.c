@@ -262,10 +262,10 @@ static bool read_locations(struct reader *reader, Pprof__Location **entries,
 		if (i + LOOK_AHEAD < count) {
 			const Pprof__Location *soon = entries[i + LOOK_AHEAD];
 
-			profile_expect_location(
-				reader->profile,
-				map_id(&reader->mappings, soon->mapping_id),
-				soon->offset);
+			profile_expect_location(reader->profile,
+						map_id(&reader->mappings,
+						       soon->mapping_id),
+						soon->offset);
 		}
 		if (!read_location(reader, entries[i]))
 			return false;
