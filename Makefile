@@ -101,7 +101,7 @@ shell:
 	@test/run -s -o "pmu=$(PMU) smp=2"
 
 bench:
-	@test/install-packages build guest test
+	@test/install-packages build guest test bench
 	@test/run -v -j 1 test/bench/*.sh
 
 clean:

@@ -67,7 +67,7 @@ test_steady_loop() {
 }
 
 test_fork_heavy() {
-	compare_both "fork and exec" comings exec 700 comings loop 20000
+	compare_both "fork and exec" comings exec 2000 comings loop 20000
 }
 
 test_start_to_exit() {

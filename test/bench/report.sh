@@ -101,17 +101,26 @@ made_up_profile() {
 		}' >"spec$1"
 }
 
-# growth WHAT SCRIPT: its time and memory when $0 is 20, over those when it is 2
+# instructions SCRIPT SCALE
+instructions() {
+	valgrind --tool=cachegrind --cache-sim=no --cachegrind-out-file=counts \
+		--trace-children=yes sh -c "exec $1" "$2" >table 2>messages
+	field summary: counts
+}
+
+# growth WHAT SCRIPT: its costs when $0 is 20, over those when it is 2
 growth() {
-	echo "$1|$(measure sh -c "$2" 2)|$(measure sh -c "$2" 20)" | awk -F '|' '{
-		split($2, small, " "); split($3, large, " ")
-		printf "%-28s time x%.1f (%.2f s)  memory x%.1f (%d MiB)\n", $1,
-			large[1] / small[1], large[1], large[2] / small[2], large[2] / 1024
+	for scale in 2 20; do
+		echo "$(measure sh -c "$2" $scale) $(instructions "$2" $scale)"
+	done | paste -s | awk -v what="$1" '{
+		printf "%-20s instructions x%.1f  time x%.1f (%.2f s)  memory x%.1f (%d MiB)\n",
+			what, $6 / $3, $4 / $1, $4, $5 / $2, $5 / 1024
 	}'
 }
 
 # shellcheck disable=SC2016 # for the inner shells
 host_test_ten_times_the_job() {
+	command -v valgrind >/dev/null || skip "valgrind is not installed"
 	made_up_profile 2
 	made_up_profile 20
 	growth writing 'make-recording <spec$0 >recording$0'
