@@ -21,10 +21,15 @@ assert_eq() {
 	[ "$2" = "$3" ] || fail "$1: got '$2', wanted '$3'"
 }
 
-# assert_between WHAT GOT LOW HIGH, bounds included.  "make torture" sets
-# ANY_FIGURES in its guests: a debug kernel is too slow for rates and shares.
+# "make torture" sets it in its guests: a debug kernel is too slow for rates,
+# shares and times.
+any_figures() {
+	[ -n "${ANY_FIGURES-}" ]
+}
+
+# assert_between WHAT GOT LOW HIGH, bounds included
 assert_between() {
-	[ -z "${ANY_FIGURES-}" ] || return 0
+	! any_figures || return 0
 	awk -v got="$2" -v low="$3" -v high="$4" 'BEGIN {
 		exit !(got ~ /^-?[0-9.]+$/ && got + 0 >= low && got + 0 <= high)
 	}' || fail "$1: got '$2', wanted $3 to $4"

@@ -41,11 +41,13 @@ test_command() {
 test_default_events_and_derived_figures() {
 	load
 	opctl count counted loop 500 >out 2>err
-	assert_grep '^Counts for counted, over 0\.5[0-9]+ s:$' out
-	assert_grep ' task-clock +# (0\.9.|1\.00) CPUs' out
-	assert_grep ' cycles +# 1\.00 GHz$' out
 	assert_grep ' instructions +# 1\.00 instructions a cycle$' out
-	assert_grep ' branches +# 1\.[0-2]. ?% of instructions$' out
+	if ! any_figures; then
+		assert_grep '^Counts for counted, over 0\.5[0-9]+ s:$' out
+		assert_grep ' task-clock +# (0\.9.|1\.00) CPUs' out
+		assert_grep ' cycles +# 1\.00 GHz$' out
+		assert_grep ' branches +# 1\.[0-2]. ?% of instructions$' out
+	fi
 	assert_no_grep branch-misses out
 	# The emulated Intel lacks the event, and on AMD it does not fit.
 	[ "$pmu" = intel ] ||
@@ -118,7 +120,7 @@ test_repeats() {
 test_intervals() {
 	load
 	instructions -I 100 counted loop 550
-	assert_eq intervals "$(wc -l <out)" 6
+	any_figures || assert_eq intervals "$(wc -l <out)" 6
 	assert_near 'the third' "$(column 1 3 out)" $((100 * M)) $((10 * M))
 	assert_near 'its end' "$(column 4 3 out)" 0.3 0.02
 	assert_count sum "$(awk '{ sum += $1 } END { print sum }' out)" $((550 * M))

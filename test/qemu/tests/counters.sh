@@ -20,7 +20,7 @@ test_pmu_shares() {
 	profile kload shares 700
 	assert_known_shares
 	assert_near "samples in 0.7 s" "$(hits '^kload_')" 7000 350
-	assert_eq lost "$(status lost)" 0
+	any_figures || assert_eq lost "$(status lost)" 0
 	assert_all_accounted
 }
 
