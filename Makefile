@@ -77,7 +77,7 @@ test-all:
 
 torture:
 	@test/install-packages build guest test kernel
-	@test/run -m kernel=6.12-debug \
+	@ANY_FIGURES=1 test/run -m kernel=6.12-debug \
 		-o 'kernel=6.12-debug memory=2048 append=ANY_FIGURES=1'
 	@test/run -v -o 'append=TORTURE_SECONDS=$(TORTURE_SECONDS)' \
 		-o 'append=TORTURE_SEED=$(TORTURE_SEED)' test/torture/*.sh

@@ -21,8 +21,7 @@ assert_eq() {
 	[ "$2" = "$3" ] || fail "$1: got '$2', wanted '$3'"
 }
 
-# "make torture" sets it in its guests: a debug kernel is too slow for rates,
-# shares and times.
+# "make torture" sets it: a debug kernel is too slow for rates, shares and times.
 any_figures() {
 	[ -n "${ANY_FIGURES-}" ]
 }

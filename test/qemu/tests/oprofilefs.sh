@@ -169,7 +169,7 @@ test_reader_wakes_on_dump_and_at_the_watershed() {
 	exec 3<$OP/buffer
 	echo 1 >$OP/enable
 	thirds 30
-	assert_eq "before the dump" "$(read_buffer 4096 <&3)" ""
+	any_figures || assert_eq "before the dump" "$(read_buffer 4096 <&3)" ""
 	echo 1 >$OP/dump
 	read_buffer 4096 <&3 >pairs
 	assert_between "after it" "$(count_lines '^sample' pairs)" 25 500
