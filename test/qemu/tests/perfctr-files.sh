@@ -130,6 +130,7 @@ test_private_set_ends_on_close() {
 }
 
 test_reused_pid() {
+	kernel_has CHECKPOINT_RESTORE || skip "this kernel has no ns_last_pid"
 	load
 	mount_oprofilefs
 	start_counted faults 1000
@@ -267,6 +268,7 @@ memory_is_back() {
 
 test_10000_processes_leave_no_memory() {
 	[ "$smp" = 1 ] || skip "it has a guest of its own, where it is quicker"
+	! kernel_has KASAN || skip "KASAN holds freed memory back"
 	load
 	perfctr_user processes 1000
 	wait_for scheduler_is_unhooked
