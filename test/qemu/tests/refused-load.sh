@@ -35,7 +35,6 @@ test_lockdown() {
 }
 
 test_signature_enforced() {
-	kernel_has MODULE_SIG || skip "this kernel checks no signatures"
 	echo 1 >/sys/module/module/parameters/sig_enforce
 	assert_explained 'the kernel takes only signed modules; sign it'
 }

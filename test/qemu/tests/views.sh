@@ -37,7 +37,7 @@ test_the_examples() {
 
 	cmp kept kept-fixed
 	opctl diff --tsv -e branches branches branches-fixed >out
-	assert_grep 'shrank.mispredict-fixed.keep_large$' out
+	any_figures || assert_grep 'shrank.mispredict-fixed.keep_large$' out
 	assert_near "change in branches" "$(awk 'NR == 1 { print 100 * $1 / $2 }' out)" -50 5
 }
 
@@ -77,6 +77,7 @@ test_top_piped_follows_one_process() {
 	assert_no_grep "steady|$ESC" out
 
 	kill $!
+	! any_figures || return 0 # It would end before top began.
 	hotline 10000 0 &
 	opctl top -p $! -d 1000 >out
 	assert_grep ' hotline +hot$' out
@@ -113,6 +114,7 @@ host_test_the_hot_line_and_instruction_are_marked() {
 }
 
 host_test_a_module_is_annotated() {
+	[ "${kernel?}" != 6.12-debug ] || skip "its modules are built without lines"
 	opctl annotate -i "$OUT/module" --sysroot "$BUILD/kernel" \
 		-d "$SRC/test/qemu/modules" kload_fifty >out
 	assert_grep '^kload_fifty in .*/kload.ko$' out
@@ -121,6 +123,7 @@ host_test_a_module_is_annotated() {
 }
 
 host_test_two_runs_are_noise_and_a_tenth_more_is_not() {
+	! any_figures || skip "it needs the usual number of samples"
 	opctl diff --tsv "$OUT/first" "$OUT/second" >same
 	assert_grep 'noise.hotline.steady$' same
 	assert_no_grep 'grew|shrank' same
