@@ -87,8 +87,8 @@ describe_architecture() {
 describe_machine() {
 	pmu=$(setting pmu "$1")
 	icount=$(setting icount "$1")
-	# On a slower clock, an exec there outlasts the loads that go by the time.
-	case $(setting kernel "$1"):$icount in *-debug:[2-9]) icount=1 ;; esac
+	# On a slower clock, its firmware times out and an exec outlasts a timed load.
+	case $(setting kernel "$1"):$icount in *-debug: | *-debug:[2-9]) icount=1 ;; esac
 	accel=tcg console=ttyS0 command_line=''
 	describe_architecture "$(arch_of "$(setting kernel "$1")")"
 	# With a thread for each CPU, QEMU 7.2 may run code that was since patched.
