@@ -87,8 +87,12 @@ describe_architecture() {
 describe_machine() {
 	pmu=$(setting pmu "$1")
 	icount=$(setting icount "$1")
-	# On a slower clock, its firmware times out and an exec outlasts a timed load.
-	case $(setting kernel "$1"):$icount in *-debug: | *-debug:[2-9]) icount=1 ;; esac
+	# The debug kernel needs a faster clock than a test asks for.  Else its
+	# firmware times out, and an exec outlasts a timed load.
+	case $icount:$1 in
+	[01]:*ANY_FIGURES*) icount=0 ;;
+	*ANY_FIGURES*) icount=1 ;;
+	esac
 	accel=tcg console=ttyS0 command_line=''
 	describe_architecture "$(arch_of "$(setting kernel "$1")")"
 	# With a thread for each CPU, QEMU 7.2 may run code that was since patched.
