@@ -87,8 +87,8 @@ describe_architecture() {
 describe_machine() {
 	pmu=$(setting pmu "$1")
 	icount=$(setting icount "$1")
-	# The debug kernel needs a faster clock than a test asks for.  Else its
-	# firmware times out, and an exec outlasts a timed load.
+	# The debug kernel needs a faster clock than a test asks for.  Else an
+	# exec outlasts a timed load.
 	case $icount:$1 in
 	[01]:*ANY_FIGURES*) icount=0 ;;
 	*ANY_FIGURES*) icount=1 ;;

@@ -50,9 +50,10 @@ test_suspend() {
 }
 
 test_power_cut() {
-	cp /bin/busybox /out/
-	sha256sum </bin/busybox >/out/sum
-	# On a busy host the cut can come later than the flusher would.
+	head -c 65536 /bin/busybox >/out/busybox
+	sha256sum </out/busybox >/out/sum
+	# On a busy host the cut can come later than the flusher or a commit would.
+	mount -o remount,commit=600 /disk
 	echo 0 >/proc/sys/vm/dirty_writeback_centisecs
 	echo kept >/disk/synced
 	sync
