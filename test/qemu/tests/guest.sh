@@ -16,7 +16,7 @@ test_real_programs_win_over_applets() {
 test_files_and_modules_are_there() {
 	assert_grep '^\[build\]' "$SRC/test/packages"
 	[ -c /dev/cpu/1/msr ] || fail "the msr module is not loaded"
-	assert_eq machine "$kernel $pmu" "$(uname -r | cut -d . -f 1,2) none"
+	assert_eq machine "${kernel%-debug} $pmu" "$(uname -r | cut -d . -f 1,2) none"
 }
 
 test_file_systems_are_mounted() {
