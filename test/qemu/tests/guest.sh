@@ -44,6 +44,7 @@ test_the_mess_is_cleared() {
 }
 
 test_suspend() {
+	! kernel_has KASAN || skip "without ACPI, the disk loses its interrupt in sleep"
 	suspend_to_ram
 	dmesg >log
 	assert_grep 'Waking up from system sleep state S3' log
