@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/create.h"
 #include "lib/elf_file.h"
 #include "lib/util.h"
 
@@ -48,8 +49,7 @@ bool file_is_trusted(int fd)
 {
 	struct stat status;
 
-	return !fstat(fd, &status) &&
-	       (!status.st_uid || status.st_uid == geteuid());
+	return !fstat(fd, &status) && !is_foreign(&status);
 }
 
 static bool tables_fit(Elf *elf)
