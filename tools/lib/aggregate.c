@@ -13,7 +13,7 @@ struct summing {
 	uint32_t *last_sample; /* for each row, the last that it counted */
 	size_t nr_last_samples;
 	uint64_t *context_samples;
-	/* If that is all that tells rows apart: each one's row, plus 1. */
+	/* In a query by symbol alone: each function's row, plus 1. */
 	uint32_t *function_rows;
 };
 
