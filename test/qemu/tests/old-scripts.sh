@@ -247,7 +247,9 @@ test_small_scripts_and_gprof2dot() {
 	run opreport --session-dir="$PWD/oprofile_data" -l
 	assert_hot 1
 	run opreport --callgraph -t 0.01
-	assert_grep '^  [0-9]+ +100.000  appln +burn_sixty \[self\]$' out
+	# An interrupt that is sampled on top of it counts as its callee.
+	assert_between "burn_sixty's own share" \
+		"$(awk '/^  [0-9]+ +[0-9.]+ +appln +burn_sixty \[self\]$/ { print $2 }' out)" 95 100
 	run opreport -cgf
 	assert_grep "^[0-9]+ +[0-9.]+  [^ ]*/thirds.c:[0-9]+  +$PWD/appln  +burn_sixty\$" out
 	run opreport -d
