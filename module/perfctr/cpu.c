@@ -167,6 +167,14 @@ void np_cpu_switch(struct task_struct *prev, struct task_struct *next)
 		change_sets(cpu, nr, prev, next);
 }
 
+/* By its last switch a task may have been reaped, and have no number left. */
+void np_cpu_exit(void)
+{
+	struct cpu_sets *cpu = this_cpu_ptr(&cpu_sets);
+
+	fold_rows(cpu->machine, cpu->nr_machine, current);
+}
+
 static void add_migration(struct np_set *set, struct task_struct *task, int to)
 {
 	for (unsigned int i = 0; i < set->nr; i++) {

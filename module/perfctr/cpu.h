@@ -19,6 +19,7 @@ void np_cpu_set_online(bool online);
 
 /* Tracepoint work, also with interrupts off. */
 void np_cpu_switch(struct task_struct *prev, struct task_struct *next);
+void np_cpu_exit(void);
 void np_cpu_migrate(struct task_struct *task, int to);
 
 /* These sleep. */

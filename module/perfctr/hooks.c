@@ -53,6 +53,7 @@ static void on_exit(void *data, NP_EXIT_PROBE_PARAMETERS)
 	unsigned long flags;
 
 	local_irq_save(flags);
+	np_cpu_exit();
 	if (np_members_exit())
 		np_cpu_refresh();
 	local_irq_restore(flags);

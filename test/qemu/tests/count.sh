@@ -157,6 +157,14 @@ test_ranking() {
 	assert_grep '^ +58\...% +70[01][0-9]{6} +[0-9]+  counted$' out
 }
 
+# A thread is reaped before it leaves its CPU, and these end in their first turn.
+test_ranking_keeps_a_last_turn() {
+	load
+	instructions -a --sort comm counted family 1
+	assert_eq name "$(column 4 1 out)" counted
+	assert_near 'five tasks' "$(column 1 1 out)" $((5 * M)) $((M / 2))
+}
+
 test_function() {
 	load
 	instructions --function counted_function counted calls 100
