@@ -201,6 +201,34 @@ test_planted_links_are_not_followed() {
 	assert_eq owner "$(stat -c %u.%a shared/empty)" 0.600
 }
 
+test_rows_are_sorted() {
+	for seed in 1 2 3; do
+		sort-properties $seed || fail "with seed $seed"
+	done
+}
+
+# Lengths, IDs and counts each outgrow their first bytes, and a member its pieces.
+test_rows_of_every_length() {
+	awk 'BEGIN {
+		print "event cycles 100000 0\ntask 7 7 0 deep /bin/deep"
+		for (depth = 1; depth <= 1024; depth += depth < 140 ? 1 : 17) {
+			printf "sample 0 %.0f", 2 ^ (depth % 40)
+			for (i = 0; i < depth; i++)
+				printf " /bin/deep|%x|f%d", ++address, address
+			print ""
+		}
+	}' >script
+	awk '/^sample/ { print $3, NF - 3 }' script | sort >wanted
+	make-recording <script >deep
+	opctl export --format folded -i deep |
+		awk '{ print $2, gsub(/;f[0-9]+/, "") }' | sort | cmp - wanted
+
+	command -v go >/dev/null || skip "go is not installed"
+	HOME=$PWD go tool pprof -raw -symbolize=none deep |
+		awk '/^Locations/ { exit } $1 ~ /^[0-9]+:$/ { sub(":", ""); print $1, NF - 1 }' |
+		sort | cmp - wanted
+}
+
 test_pprof_agrees() {
 	command -v go >/dev/null || skip "go is not installed"
 	pprof() {

@@ -12,6 +12,11 @@
 /* zlib's way to ask for the largest window and a gzip wrapper. */
 #define GZIP_WINDOW_BITS (15 + 16)
 
+/* The first byte of a sample in a Profile, and of the two arrays in a Sample. */
+#define TAG_SAMPLES 0x12
+#define TAG_LOCATION_IDS 0x0a
+#define TAG_COUNTS 0x12
+
 enum label {
 	LABEL_PID,
 	LABEL_TID,

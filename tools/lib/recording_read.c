@@ -23,10 +23,6 @@
 /* So that the sum over all events fits in the signed numbers of pprof. */
 #define SAMPLES_LIMIT (INT64_MAX / PROFILE_MAX_EVENTS)
 
-/* The first byte of a Sample's packed location_ids, and of its counts. */
-#define TAG_LOCATION_IDS 0x0a
-#define TAG_COUNTS 0x12
-
 /* What the file's IDs, which count from 1, stand for in the profile. */
 struct id_map {
 	uint32_t *ids;

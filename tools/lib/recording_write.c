@@ -6,15 +6,13 @@
  */
 #include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
-#include <zlib.h>
 
+#include "lib/member_writer.h"
 #include "lib/recording_format.h"
+#include "lib/sort.h"
 #include "lib/util.h"
 
-/* These keep a member, with the message that ends it, under MEMBER_LIMIT. */
-#define MEMBER_TARGET (1 << 20)
+/* These keep a message far under MEMBER_LIMIT. */
 #define STRING_LIMIT (32 << 10)
 #define BATCH 128
 
@@ -22,8 +20,9 @@
 #define REMEMBER_LOCATIONS (1 << 21)
 #define REMEMBER_NAMES (1 << 19)
 
-/* A tag, a length, and a varint of ten bytes at most for each number. */
-#define SAMPLE_ROOM(depth) (2 * 4 + 10 * ((depth) + PROFILE_MAX_EVENTS))
+/* Three tags and lengths, and a varint for each number. */
+#define VARINT_ROOM 10
+#define SAMPLE_ROOM(depth) (VARINT_ROOM * (3 + (depth) + PROFILE_MAX_EVENTS))
 #define LABELS_ROOM (NR_LABELS * (2 + 4 * 11))
 
 const char *const label_keys[NR_LABELS] = {
@@ -46,18 +45,9 @@ const char *const tally_names[NR_TALLIES] = {
 	[TALLY_IDLE_NS] = "idle_ns",
 };
 
-struct buffer {
-	uint8_t *bytes;
-	size_t size, room;
-};
-
 struct recording_writer {
 	struct profile *profile;
-	int fd;
-	int error; /* errno of the first failure */
-	off_t whole; /* where the last whole member ends; -1 if not a file */
-	z_stream zlib;
-	struct buffer member, packed, scratch;
+	struct member_writer out;
 
 	/* How many of each the file holds. */
 	uint64_t nr_strings, nr_functions, nr_locations;
@@ -74,82 +64,12 @@ struct recording_writer {
 	const char *info_values[PROFILE_MAX_INFO];
 };
 
-struct sort_key {
-	uint64_t minor;
-	uint32_t major;
-	uint32_t id;
-};
-
-static int compare_keys(const void *left, const void *right)
-{
-	const struct sort_key *a = left, *b = right;
-
-	if (a->major != b->major)
-		return COMPARE(a->major, b->major);
-	return COMPARE(a->minor, b->minor);
-}
-
-/* Where @more bytes may be added. */
-static uint8_t *reserve(struct buffer *buffer, size_t more)
-{
-	if (buffer->room - buffer->size < more) {
-		buffer->room = 2 * buffer->size + more;
-		buffer->bytes = xreallocarray(buffer->bytes, buffer->room, 1);
-	}
-	return buffer->bytes + buffer->size;
-}
-
-static int write_all(int fd, const uint8_t *bytes, size_t size)
-{
-	while (size) {
-		ssize_t done = write(fd, bytes, size);
-
-		if (done < 0 && errno == EINTR)
-			continue;
-		if (done < 0)
-			return errno;
-		bytes += done;
-		size -= done;
-	}
-	return 0;
-}
-
-static void end_member(struct recording_writer *writer)
-{
-	z_stream *zlib = &writer->zlib;
-
-	zlib->next_in = writer->member.bytes;
-	zlib->avail_in = writer->member.size;
-	writer->member.size = 0;
-	if (writer->error || !zlib->avail_in)
-		return;
-
-	/* The best match for a row is in the last few, and is the whole row. */
-	deflateReset(zlib);
-	deflateTune(zlib, 4, 6, 258, 4);
-	zlib->avail_out = deflateBound(zlib, zlib->avail_in);
-	zlib->next_out = reserve(&writer->packed, zlib->avail_out);
-	if (deflate(zlib, Z_FINISH) != Z_STREAM_END)
-		die("cannot compress the recording");
-
-	writer->error =
-		write_all(writer->fd, writer->packed.bytes, zlib->total_out);
-	if (writer->whole < 0)
-		return;
-	if (!writer->error)
-		writer->whole += zlib->total_out;
-	else if (ftruncate(writer->fd, writer->whole))
-		warn("cannot cut the torn end off the recording");
-}
-
 static void put(struct recording_writer *writer, const Pprof__Profile *message)
 {
 	size_t size = pprof__profile__get_packed_size(message);
 
-	pprof__profile__pack(message, reserve(&writer->member, size));
-	writer->member.size += size;
-	if (writer->member.size >= MEMBER_TARGET)
-		end_member(writer);
+	pprof__profile__pack(message, member_reserve(&writer->out, size));
+	member_commit(&writer->out, size);
 }
 
 static uint64_t put_new_string(struct recording_writer *writer,
@@ -324,7 +244,7 @@ static void put_locations(struct recording_writer *writer)
 					     location->mapping, first + i };
 		ARRAY_APPEND(writer->location_ids, writer->nr_location_ids);
 	}
-	qsort(keys, count, sizeof(*keys), compare_keys);
+	sort_keys(keys, count);
 	for (size_t i = 0; i < count; i += BATCH)
 		put_location_batch(writer, keys + i,
 				   count - i < BATCH ? count - i : BATCH);
@@ -361,54 +281,52 @@ static size_t pack_labels(struct recording_writer *writer,
 	return pprof__sample__pack(&sample, out);
 }
 
-static size_t pack_stack(const struct recording_writer *writer,
-			 const struct sample *sample, uint8_t *out)
+static inline uint8_t *pack_varint(uint8_t *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*out++ = value | 0x80;
+	*out++ = value;
+	return out;
+}
+
+/* Returns where the field's body goes, after one byte kept for its length. */
+static uint8_t *begin_field(uint8_t *out, uint8_t tag)
+{
+	*out = tag;
+	return out + 2;
+}
+
+static inline uint8_t *end_field(uint8_t *body, uint8_t *end)
+{
+	size_t size = end - body, extra = 0;
+
+	for (size_t rest = size >> 7; rest; rest >>= 7)
+		extra++;
+	if (extra)
+		memmove(body + extra, body, size);
+	pack_varint(body - 1, size);
+	return end + extra;
+}
+
+/* The two arrays are packed here, as protobuf-c takes four times as long. */
+static void put_sample(struct recording_writer *writer,
+		       const struct sample *sample, const uint8_t *labels,
+		       size_t labels_size)
 {
 	const struct profile *profile = writer->profile;
 	const uint32_t *frames = profile_frames(profile, sample);
-	uint64_t ids[PROFILE_MAX_DEPTH], counts[PROFILE_MAX_EVENTS];
-	Pprof__Sample entry = PPROF__SAMPLE__INIT;
+	uint8_t *start = member_reserve(
+		&writer->out, SAMPLE_ROOM(sample->depth) + labels_size);
+	uint8_t *body = begin_field(start, TAG_SAMPLES), *array, *out;
 
+	out = array = begin_field(body, TAG_LOCATION_IDS);
 	for (unsigned int i = 0; i < sample->depth; i++)
-		ids[i] = writer->location_ids[frames[i]];
+		out = pack_varint(out, writer->location_ids[frames[i]]);
+	out = array = begin_field(end_field(array, out), TAG_COUNTS);
 	for (uint32_t i = 0; i < profile->nr_events; i++)
-		counts[i] = i == sample->event ? sample->count : 0;
-	entry.n_location_ids = sample->depth;
-	entry.location_ids = ids;
-	entry.n_counts = profile->nr_events;
-	entry.counts = counts;
-	return pprof__sample__pack(&entry, out);
-}
-
-static void put_sample_batch(struct recording_writer *writer,
-			     const struct sort_key *keys, size_t count)
-{
-	const struct profile *profile = writer->profile;
-	Pprof__Profile message = PPROF__PROFILE__INIT;
-	ProtobufCBinaryData entries[BATCH];
-	uint8_t labels[LABELS_ROOM], *out;
-	size_t labels_size = 0, room = 0;
-
-	for (size_t i = 0; i < count; i++)
-		room += SAMPLE_ROOM(profile->samples[keys[i].id].depth) +
-			LABELS_ROOM;
-	out = reserve(&writer->scratch, room);
-
-	for (size_t i = 0; i < count; i++) {
-		const struct sample *sample = &profile->samples[keys[i].id];
-
-		if (!i || keys[i].major != keys[i - 1].major)
-			labels_size = pack_labels(
-				writer, &profile->contexts[sample->context],
-				labels);
-		entries[i].data = out;
-		out += pack_stack(writer, sample, out);
-		out = mempcpy(out, labels, labels_size);
-		entries[i].len = out - entries[i].data;
-	}
-	message.n_samples = count;
-	message.samples = entries;
-	put(writer, &message);
+		out = pack_varint(out, i == sample->event ? sample->count : 0);
+	out = mempcpy(end_field(array, out), labels, labels_size);
+	member_commit(&writer->out, end_field(body, out) - start);
 }
 
 /*
@@ -418,8 +336,9 @@ static void put_sample_batch(struct recording_writer *writer,
 static void put_samples(struct recording_writer *writer)
 {
 	const struct profile *profile = writer->profile;
-	size_t count = profile->nr_samples;
+	size_t count = profile->nr_samples, labels_size = 0;
 	struct sort_key *keys = xcalloc(count, sizeof(*keys));
+	uint8_t labels[LABELS_ROOM];
 
 	for (size_t i = 0; i < count; i++) {
 		const struct sample *sample = &profile->samples[i];
@@ -431,10 +350,15 @@ static void put_samples(struct recording_writer *writer)
 			 << 32;
 		keys[i] = (struct sort_key){ minor, sample->context, i };
 	}
-	qsort(keys, count, sizeof(*keys), compare_keys);
-	for (size_t i = 0; i < count; i += BATCH)
-		put_sample_batch(writer, keys + i,
-				 count - i < BATCH ? count - i : BATCH);
+	sort_keys(keys, count);
+	for (size_t i = 0; i < count; i++) {
+		if (!i || keys[i].major != keys[i - 1].major)
+			labels_size = pack_labels(
+				writer, &profile->contexts[keys[i].major],
+				labels);
+		put_sample(writer, &profile->samples[keys[i].id], labels,
+			   labels_size);
+	}
 	free(keys);
 }
 
@@ -515,30 +439,17 @@ static int flush(struct recording_writer *writer, bool finished)
 	put_locations(writer);
 	put_samples(writer);
 	put_progress(writer, finished);
-	end_member(writer);
 	forget(writer);
-
-	/* EINVAL is a file system with nothing to sync. */
-	if (!writer->error && writer->whole >= 0 && fdatasync(writer->fd) &&
-	    errno != EINVAL)
-		writer->error = errno;
-	errno = writer->error;
-	return writer->error ? -1 : 0;
+	errno = member_sync(&writer->out);
+	return errno ? -1 : 0;
 }
 
 struct recording_writer *recording_writer_new(int fd, struct profile *profile)
 {
 	struct recording_writer *writer = xcalloc(1, sizeof(*writer));
-	struct stat status;
 
 	writer->profile = profile;
-	writer->fd = fd;
-	writer->whole = -1;
-	if (!fstat(fd, &status) && S_ISREG(status.st_mode))
-		writer->whole = status.st_size;
-	if (deflateInit2(&writer->zlib, Z_BEST_SPEED, Z_DEFLATED,
-			 GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
-		die("out of memory");
+	member_writer_init(&writer->out, fd);
 	return writer;
 }
 
@@ -550,15 +461,12 @@ int recording_flush(struct recording_writer *writer)
 int recording_finish(struct recording_writer *writer)
 {
 	int result = flush(writer, true);
-	int error = writer->error;
+	int error = errno;
 
-	deflateEnd(&writer->zlib);
+	member_writer_free(&writer->out);
 	strtab_free(&writer->strings);
 	free(writer->string_ids);
 	free(writer->location_ids);
-	free(writer->member.bytes);
-	free(writer->packed.bytes);
-	free(writer->scratch.bytes);
 	free(writer);
 	errno = error;
 	return result;

@@ -70,15 +70,6 @@ void xclose_memstream(FILE *stream)
 		die("out of memory");
 }
 
-void *array_grow(void *array, size_t count, size_t size)
-{
-	/* The capacity is the next power of two. */
-	if (!(count & (count - 1)))
-		array = xreallocarray(array, count ? 2 * count : 1, size);
-	memset((char *)array + count * size, 0, size);
-	return array;
-}
-
 bool parse_u64(const char *text, int base, uint64_t *value)
 {
 	char *end;

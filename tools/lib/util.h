@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #ifndef __printf
 #define __printf(string, first) __attribute__((format(printf, string, first)))
@@ -39,8 +40,14 @@ FILE *xopen_memstream(char **text, size_t *size)
 	__attribute__((returns_nonnull));
 void xclose_memstream(FILE *stream);
 
-void *array_grow(void *array, size_t count, size_t size)
-	__attribute__((returns_nonnull));
+static inline void *array_grow(void *array, size_t count, size_t size)
+{
+	/* The capacity is the next power of two. */
+	if (!(count & (count - 1)))
+		array = xreallocarray(array, count ? 2 * count : 1, size);
+	memset((char *)array + count * size, 0, size);
+	return array;
+}
 
 /*
  * Adds a zeroed element to a heap array and yields its address:
