@@ -14,7 +14,7 @@
 #include "text.h"
 
 #define MAX_REMEMBERED 65536
-#define RECENT_SLOTS 2048
+#define RECENT_SLOTS 16384
 #define RECENT_SHIFT 5
 
 enum lifetime {

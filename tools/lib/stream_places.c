@@ -28,12 +28,14 @@ void places_init(struct places *places, struct profile *profile,
 		.profile = profile,
 		.options = options,
 		.kernel = PROFILE_NONE,
+		.guesses = xcalloc(PLACES_GUESSES, sizeof(*places->guesses)),
 	};
 }
 
 void places_free(struct places *places)
 {
 	tdestroy(places->symbols, free);
+	free(places->guesses);
 	free(places->files);
 	index_free(&places->file_index);
 	strtab_free(&places->strings);
@@ -217,7 +219,7 @@ static uint32_t named_location(struct places *places,
 	}
 }
 
-uint32_t places_kernel_location(struct places *places, uint64_t address)
+uint32_t places_find_kernel_location(struct places *places, uint64_t address)
 {
 	static const struct mapping unknown = { MAPPING_KERNEL_ANON,
 						"[kernel-unknown]",

@@ -6,6 +6,8 @@
 #include "lib/stream.h"
 #include "uapi/stream.h"
 
+#define PLACES_GUESSES 65536
+
 struct known_file;
 
 struct places {
@@ -20,6 +22,8 @@ struct places {
 	struct strtab strings;
 	void *symbols;
 	uint32_t kernel;
+	/* By its low bits, the location that a kernel address last had. */
+	uint32_t *guesses;
 };
 
 void places_init(struct places *places, struct profile *profile,
@@ -40,6 +44,26 @@ const char *places_path(struct places *places, uint64_t cookie);
 uint32_t places_user_mapping(struct places *places, uint64_t cookie,
 			     uint32_t pid);
 
-uint32_t places_kernel_location(struct places *places, uint64_t address);
+uint32_t places_find_kernel_location(struct places *places, uint64_t address);
+
+/* Most frames are in the kernel's own text, at an address that was met before. */
+static inline uint32_t places_kernel_location(struct places *places,
+					      uint64_t address)
+{
+	const struct profile *profile = places->profile;
+	uint32_t *guess = &places->guesses[address % PLACES_GUESSES];
+
+	if (address >= places->stext && address < places->etext &&
+	    *guess < profile->nr_locations) {
+		const struct location *known = &profile->locations[*guess];
+
+		if (known->offset == address - places->stext &&
+		    known->mapping == places->kernel &&
+		    known->function != PROFILE_NONE)
+			return *guess;
+	}
+	*guess = places_find_kernel_location(places, address);
+	return *guess;
+}
 
 #endif
