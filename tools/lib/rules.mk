@@ -25,4 +25,4 @@ $(O)/obj/lib/pprof.pb-c.o: $(O)/gen/pprof.pb-c.c
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(call objects,lib/members.c $(wildcard lib/recording_*.c)): $(O)/gen/pprof.pb-c.h
+$(call objects,$(wildcard lib/member*.c lib/recording_*.c)): $(O)/gen/pprof.pb-c.h
