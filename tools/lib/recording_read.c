@@ -366,11 +366,11 @@ static size_t take_array(ProtobufCBinaryData *bytes, uint64_t tag,
 	return count;
 }
 
-static void add_to_sums(struct sums *sums, uint32_t location, uint64_t count)
+static void add_to_sums(struct sums *sums, uint64_t id, uint64_t count)
 {
-	while (sums->length <= location)
+	while (sums->length < id)
 		ARRAY_APPEND(sums->counts, sums->length);
-	sums->counts[location] += count;
+	sums->counts[id - 1] += count;
 }
 
 static void empty_sums(struct reader *reader, uint32_t i)
@@ -382,11 +382,11 @@ static void empty_sums(struct reader *reader, uint32_t i)
 	if (!sums->length)
 		return;
 	context = profile_add_context(profile, &CONTEXT_UNKNOWN);
-	for (uint32_t location = 0; location < sums->length; location++)
-		if (sums->counts[location])
+	for (uint32_t at = 0; at < sums->length; at++)
+		if (sums->counts[at])
 			profile_add_sample(profile, reader->events[i], context,
-					   &location, 1,
-					   sums->counts[location]);
+					   &reader->locations.ids[at], 1,
+					   sums->counts[at]);
 	free(sums->counts);
 }
 
@@ -399,6 +399,7 @@ static bool read_sample(struct reader *reader, ProtobufCBinaryData bytes)
 {
 	uint64_t ids[PROFILE_MAX_DEPTH], counts[PROFILE_MAX_EVENTS];
 	uint32_t frames[PROFILE_MAX_DEPTH];
+	bool summed = reader->filter.omit == (OMIT_CONTEXT | OMIT_CALLERS);
 	size_t depth, nr_counts;
 
 	depth = take_array(&bytes, TAG_LOCATION_IDS, ids, ARRAY_SIZE(ids));
@@ -412,9 +413,10 @@ static bool read_sample(struct reader *reader, ProtobufCBinaryData bytes)
 	if (reader->filter.omit & OMIT_CALLERS)
 		depth = 1;
 	for (size_t i = 0; i < depth; i++) {
-		frames[i] = map_id(&reader->locations, ids[i]);
-		if (frames[i] == PROFILE_NONE)
+		if (ids[i] - 1 >= reader->locations.count)
 			return reject(reader, "bad location in a sample");
+		if (!summed)
+			frames[i] = reader->locations.ids[ids[i] - 1];
 	}
 	for (size_t i = 0; i < nr_counts; i++) {
 		if (counts[i] > SAMPLES_LIMIT - reader->totals[i])
@@ -422,8 +424,8 @@ static bool read_sample(struct reader *reader, ProtobufCBinaryData bytes)
 		reader->totals[i] += counts[i];
 		if (!counts[i])
 			continue;
-		if (reader->filter.omit == (OMIT_CONTEXT | OMIT_CALLERS))
-			add_to_sums(&reader->sums[i], frames[0], counts[i]);
+		if (summed)
+			add_to_sums(&reader->sums[i], ids[0], counts[i]);
 		else
 			profile_add_sample(reader->profile, reader->events[i],
 					   reader->context, frames, depth,
@@ -585,10 +587,10 @@ bool recording_read(struct profile *profile, int fd, const char *name,
 	free(reader.strings.ids);
 	free(reader.mappings.ids);
 	free(reader.functions.ids);
-	free(reader.locations.ids);
 
 	for (uint32_t i = 0; i < reader.nr_events; i++)
 		empty_sums(&reader, i);
+	free(reader.locations.ids);
 	if (ok)
 		sum_latest(&reader);
 	profile_free(&reader.latest);

@@ -3,7 +3,6 @@
  * A radix sort, with a pass for each byte in which the keys differ.  The recorder
  * sorts every sample, and qsort() would cost it three times as much.
  */
-#include <endian.h>
 #include <string.h>
 
 #include "lib/sort.h"
@@ -12,34 +11,27 @@
 #define MINOR_BYTES sizeof(uint64_t)
 #define KEY_BYTES (MINOR_BYTES + sizeof(uint32_t))
 
-/* Where a key has the byte of that rank, counted from the least significant. */
-static size_t byte_position(size_t rank)
+/* @rank counts from the least significant byte. */
+static uint8_t byte_at(const struct sort_key *key, size_t rank)
 {
-	if (BYTE_ORDER == LITTLE_ENDIAN)
-		return rank;
-	return (rank < MINOR_BYTES ? MINOR_BYTES : MINOR_BYTES + KEY_BYTES) -
-	       1 - rank;
-}
-
-static uint8_t byte_at(const struct sort_key *key, size_t position)
-{
-	return ((const uint8_t *)key)[position];
+	return (rank < MINOR_BYTES ? key->minor : key->major) >>
+	       8 * (rank % MINOR_BYTES);
 }
 
 static void distribute(struct sort_key *to, const struct sort_key *from,
-		       size_t count, size_t position)
+		       size_t count, size_t rank)
 {
 	size_t sizes[UINT8_MAX + 1] = {};
 	struct sort_key *next[UINT8_MAX + 1];
 
 	for (size_t i = 0; i < count; i++)
-		sizes[byte_at(&from[i], position)]++;
+		sizes[byte_at(&from[i], rank)]++;
 	for (size_t byte = 0; byte < ARRAY_SIZE(next); byte++) {
 		next[byte] = to;
 		to += sizes[byte];
 	}
 	for (size_t i = 0; i < count; i++)
-		*next[byte_at(&from[i], position)]++ = from[i];
+		*next[byte_at(&from[i], rank)]++ = from[i];
 }
 
 void sort_keys(struct sort_key *keys, size_t count)
@@ -57,9 +49,9 @@ void sort_keys(struct sort_key *keys, size_t count)
 	for (size_t rank = 0; rank < KEY_BYTES; rank++) {
 		struct sort_key *to = sorted == keys ? spare : keys;
 
-		if (!byte_at(&differing, byte_position(rank)))
+		if (!byte_at(&differing, rank))
 			continue;
-		distribute(to, sorted, count, byte_position(rank));
+		distribute(to, sorted, count, rank);
 		sorted = to;
 	}
 	if (sorted != keys)
