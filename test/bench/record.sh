@@ -56,10 +56,15 @@ compare() {
 compare_both() {
 	name=$1
 	shift
+	# Where things are mapped changes the work of an exec by as much as 1%.
+	echo 0 >/proc/sys/kernel/randomize_va_space
 	settle
+	"$@" # The first run fills the kernel's caches.
 	stopwatch "$@" >bare
 	compare "$name" 0.45 -a "$@"
 	compare "$name" 0.55 -ag "$@"
+	drift=$(($(stopwatch "$@") - $(cat bare)))
+	echo "a second unprofiled run differs by $((drift * PERIOD / $(cat bare))) a sample"
 }
 
 test_steady_loop() {
