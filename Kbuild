@@ -3,8 +3,9 @@
 obj-m := nmiprof.o
 
 np-arch := $(if $(CONFIG_X86),x86,generic)
-np-dirs := module module/source module/histogram module/oprofile \
-	   module/perfctr module/arch/$(np-arch)
+np-dirs := module module/core module/arch/$(np-arch) module/task module/pmu \
+	   module/sampler module/histogram module/record module/oprofilefs \
+	   module/perfctr
 np-sources := $(sort $(wildcard $(np-dirs:%=$(src)/%/*.c)))
 
 nmiprof-y := $(np-sources:$(src)/%.c=%.o)

@@ -6,13 +6,13 @@
 #include <linux/proc_fs.h>
 
 #include "arch/pmu.h"
-#include "defaults.h"
+#include "core/proc.h"
+#include "core/text.h"
 #include "histogram/histogram.h"
-#include "oprofile/oprofile.h"
+#include "oprofilefs/oprofilefs.h"
 #include "perfctr/perfctr.h"
-#include "proc.h"
-#include "source/sampler.h"
-#include "text.h"
+#include "sampler/defaults.h"
+#include "sampler/sampler.h"
 #include "uapi/version.h"
 
 struct proc_dir_entry *np_proc_dir;

@@ -100,7 +100,7 @@ void np_pmu_set_tenant(const struct np_pmu_tenant *tenant);
 /* A bit for each counter that no sampler has claimed. */
 unsigned long np_pmu_free_counters(void);
 
-/* For module/source/ alone.  These sleep. */
+/* For module/sampler/ alone.  These sleep. */
 int np_pmu_reserve(struct np_error *why);
 void np_pmu_release(void);
 int np_pmu_claim(const struct np_pmu_code *code, struct np_error *why);
@@ -110,7 +110,7 @@ const char *np_pmu_doubt(void);
 /* Nominal cycles in a millisecond, or 0 if they must be measured. */
 unsigned int np_pmu_khz(void);
 
-/* For module/source/ alone: this CPU comes or goes.  Interrupts are off. */
+/* For module/sampler/ alone: this CPU comes or goes.  Interrupts are off. */
 void np_pmu_cpu_up(void);
 void np_pmu_cpu_down(void);
 

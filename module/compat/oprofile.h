@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Kernel differences that module/oprofile/ meets. */
+/* Kernel differences that module/record/ meets. */
 #ifndef _NMIPROF_COMPAT_OPROFILE_H
 #define _NMIPROF_COMPAT_OPROFILE_H
 

@@ -6,10 +6,10 @@
 #include <linux/vmalloc.h>
 #include <linux/workqueue.h>
 
+#include "core/text.h"
 #include "histogram/bins.h"
 #include "histogram/names.h"
 #include "histogram/staging.h"
-#include "text.h"
 
 /* Short, so that a BPF program is named before another takes its place. */
 #define DRAIN_INTERVAL (HZ / 10)

@@ -5,7 +5,7 @@
 
 #include <linux/mutex.h>
 
-#include "source/sampler.h"
+#include "sampler/sampler.h"
 
 extern struct mutex np_histogram_lock;
 extern const struct np_sampler_ops np_bins_ops;

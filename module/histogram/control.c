@@ -6,10 +6,10 @@
 #include <linux/vmalloc.h>
 
 #include "arch/pmu.h"
-#include "defaults.h"
+#include "core/text.h"
 #include "histogram/bins.h"
 #include "histogram/control.h"
-#include "text.h"
+#include "sampler/defaults.h"
 
 #define DEFAULT_SHIFT 2
 

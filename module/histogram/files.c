@@ -4,12 +4,12 @@
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 
-#include "access.h"
+#include "core/access.h"
+#include "core/proc.h"
 #include "histogram/bins.h"
 #include "histogram/control.h"
 #include "histogram/histogram.h"
 #include "histogram/profile.h"
-#include "proc.h"
 
 #define MAX_CONTROL_BYTES 16384
 

@@ -5,8 +5,8 @@
 #include <linux/slab.h>
 #include <linux/stringhash.h>
 
+#include "core/symbol.h"
 #include "histogram/names.h"
-#include "symbol.h"
 
 #define MAX_NAMES 65536
 

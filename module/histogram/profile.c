@@ -4,12 +4,12 @@
 #include <linux/proc_fs.h>
 #include <linux/uaccess.h>
 
-#include "access.h"
 #include "compat.h"
+#include "core/access.h"
+#include "core/proc.h"
 #include "histogram/bins.h"
 #include "histogram/control.h"
 #include "histogram/profile.h"
-#include "proc.h"
 
 /* This nests outside np_histogram_lock, and covers the three below. */
 static DEFINE_MUTEX(entries_lock);

@@ -5,7 +5,7 @@
 
 #include <linux/cpumask.h>
 
-#include "source/request.h"
+#include "pmu/request.h"
 
 /**
  * struct np_settings - what the histogram is told to do

@@ -5,12 +5,12 @@
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 
-#include "access.h"
+#include "core/access.h"
+#include "core/symbol.h"
+#include "core/text.h"
 #include "histogram/bins.h"
 #include "histogram/names.h"
 #include "histogram/profile.h"
-#include "symbol.h"
-#include "text.h"
 
 struct row {
 	struct list_head node;

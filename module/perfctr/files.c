@@ -4,11 +4,11 @@
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 
+#include "core/user.h"
 #include "perfctr/attach.h"
 #include "perfctr/files.h"
 #include "perfctr/show.h"
 #include "perfctr/target.h"
-#include "perfctr/user.h"
 
 #define MAX_WRITE 4096
 

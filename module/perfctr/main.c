@@ -5,6 +5,7 @@
 #include <linux/proc_fs.h>
 #include <linux/seq_file.h>
 
+#include "core/proc.h"
 #include "perfctr/channel.h"
 #include "perfctr/cpu.h"
 #include "perfctr/files.h"
@@ -12,7 +13,6 @@
 #include "perfctr/perfctr.h"
 #include "perfctr/target.h"
 #include "perfctr/tree.h"
-#include "proc.h"
 
 static struct proc_dir_entry *machine_dir;
 static enum cpuhp_state hotplug_state;

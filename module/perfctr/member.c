@@ -12,8 +12,8 @@
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
 
+#include "core/user.h"
 #include "perfctr/member.h"
-#include "perfctr/user.h"
 
 #define BUCKET_BITS 12
 #define MIN_MEMBERS 4096UL

@@ -9,7 +9,7 @@
  *
  * Lock order: a descriptor's mutex, its target's mutex, and then one of the
  * registry, hook, user, tenant and channel mutexes, before those named in
- * source/hardware.h.  mmap takes none of them, since they nest outside
+ * pmu/hardware.h.  mmap takes none of them, since they nest outside
  * mmap_lock.  Raw spinlocks: a run queue, the member lock, a member bucket.
  */
 #ifndef _NMIPROF_PERFCTR_H

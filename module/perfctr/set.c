@@ -3,7 +3,8 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "access.h"
+#include "core/access.h"
+#include "core/user.h"
 #include "perfctr/alarm.h"
 #include "perfctr/attach.h"
 #include "perfctr/channel.h"
@@ -14,7 +15,6 @@
 #include "perfctr/member.h"
 #include "perfctr/rows.h"
 #include "perfctr/tally.h"
-#include "perfctr/user.h"
 
 static int check_scope(const struct np_spec *spec, enum np_scope scope,
 		       struct np_error *why)

@@ -3,7 +3,7 @@
 #ifndef _NMIPROF_PERFCTR_SPEC_H
 #define _NMIPROF_PERFCTR_SPEC_H
 
-#include "source/hardware.h"
+#include "pmu/hardware.h"
 #include "uapi/perfctr.h"
 
 #define NP_MIN_ALARM_PERIOD 2

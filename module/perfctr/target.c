@@ -9,8 +9,8 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
+#include "core/user.h"
 #include "perfctr/target.h"
-#include "perfctr/user.h"
 
 #define SWEEP_INTERVAL HZ
 #define TARGET_CHARGE (sizeof(struct np_target) + PAGE_SIZE)

@@ -12,8 +12,8 @@
 #include <linux/sched/signal.h>
 #include <linux/seq_file.h>
 
-#include "access.h"
 #include "compat/perfctr.h"
+#include "core/access.h"
 #include "perfctr/files.h"
 #include "perfctr/perfctr.h"
 #include "perfctr/tree.h"

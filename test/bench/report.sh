@@ -20,7 +20,7 @@ take_samples() {
 	# Compiles, packs and sums until its children have had $1 seconds of CPU.
 	cat >load <<-'EOF'
 		while :; do
-			for file in "$SRC"/tools/lib/*.c; do
+			for file in "$SRC"/tools/lib/*/*.c; do
 				cc -O2 -g -D_GNU_SOURCE -I"$SRC/tools" -iquote "$SRC/module" \
 					-I"$BUILD/gen" -c -o object "$file"
 				tar -cf - -C "$SRC" tools module test/unit | gzip | sha256sum >sum

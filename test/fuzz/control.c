@@ -8,10 +8,10 @@
 #include <assert.h>
 
 /* NOLINTBEGIN(bugprone-suspicious-include) */
-#include "error.c"
+#include "core/error.c"
 #include "histogram/settings.c"
-#include "source/event.c"
-#include "source/request.c"
+#include "pmu/event.c"
+#include "pmu/request.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
 #include "fuzz.h"

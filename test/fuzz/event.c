@@ -3,13 +3,13 @@
  * Events as opctl's -e and the old commands take them.  What is accepted must
  * reach the module as one word, since white space would start another setting.
  */
-// links: opctl
+// links: opctl legacy
 // options: -fork=1 -close_fd_mask=2 -max_len=256
 #include <string.h>
 
-#include "lib/oldevents.h"
+#include "lib/client/oldevents.h"
 #include "opctl/commands.h"
-#include "opctl/legacy/event_spec.h"
+#include "legacy/event_spec.h"
 #include "opctl/record/options.h"
 #include "refusal.h"
 

@@ -2,8 +2,8 @@
 /* A System.map or a copy of kallsyms, as far as a table of symbols. */
 #include <string.h>
 
-#include "lib/kmap.h"
-#include "lib/util.h"
+#include "lib/symbols/kmap.h"
+#include "lib/base/util.h"
 #include "symtab.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

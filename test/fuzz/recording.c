@@ -10,9 +10,9 @@
 #include <zlib.h>
 
 #include "fuzz.h"
-#include "lib/aggregate.h"
-#include "lib/recording.h"
-#include "lib/util.h"
+#include "lib/analysis/aggregate.h"
+#include "lib/pprof/recording.h"
+#include "lib/base/util.h"
 
 static bool read_from_start(struct profile *profile, int fd, unsigned int omit)
 {

@@ -15,7 +15,7 @@
 #include <stdio.h>
 
 #include "fuzz.h"
-#include "lib/util.h"
+#include "lib/base/util.h"
 
 static jmp_buf refused;
 

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "fuzz.h"
-#include "lib/stream.h"
+#include "lib/stream/stream.h"
 
 #define PIECE_SIZE 509
 

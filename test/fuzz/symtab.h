@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "fuzz.h"
-#include "lib/symtab.h"
+#include "lib/symbols/symtab.h"
 
 static inline void check_and_free(struct symtab *table)
 {

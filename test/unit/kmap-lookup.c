@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "lib/kmap.h"
-#include "lib/util.h"
+#include "lib/symbols/kmap.h"
+#include "lib/base/util.h"
 
 int main(int argc, char **argv)
 {

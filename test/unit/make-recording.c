@@ -21,9 +21,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/recording_format.h"
-#include "lib/symbolizer.h"
-#include "lib/util.h"
+#include "lib/pprof/recording_format.h"
+#include "lib/symbols/symbolizer.h"
+#include "lib/base/util.h"
 
 static struct profile profile = { .start_ns = 1000000000ULL * 1000000000 };
 static struct context task = CONTEXT_UNKNOWN;

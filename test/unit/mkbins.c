@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/util.h"
+#include "lib/base/util.h"
 
 int main(int argc, char **argv)
 {

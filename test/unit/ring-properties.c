@@ -10,8 +10,8 @@
 #include <sched.h>
 #include <string.h>
 
-#include "lib/util.h"
-#include "oprofile/ring.h"
+#include "lib/base/util.h"
+#include "record/ring.h"
 
 #define RECORDS 200000
 #define GUARD 0x5a

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* sort-properties SEED: sort_keys() agrees with qsort(). */
-#include "lib/sort.h"
-#include "lib/util.h"
+#include "lib/base/sort.h"
+#include "lib/base/util.h"
 
 static int compare(const void *left, const void *right)
 {

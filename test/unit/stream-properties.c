@@ -11,9 +11,9 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "lib/stream.h"
-#include "lib/util.h"
-#include "oprofile/encode.c" /* NOLINT(bugprone-suspicious-include) */
+#include "lib/stream/stream.h"
+#include "lib/base/util.h"
+#include "record/encode.c" /* NOLINT(bugprone-suspicious-include) */
 
 #define SAMPLES 400
 #define FILES 5

@@ -6,7 +6,7 @@ LIBNMIPROF := $(O)/lib/libnmiprof.a
 
 TARGETS += $(LIBNMIPROF)
 
-$(LIBNMIPROF): $(call objects,$(wildcard lib/*.c)) $(O)/obj/lib/pprof.pb-c.o
+$(LIBNMIPROF): $(call objects,$(wildcard lib/*/*.c)) $(O)/obj/lib/pprof.pb-c.o
 	@mkdir -p $(@D)
 	$(RM) $@
 	$(AR) rcs $@ $^
@@ -17,12 +17,12 @@ LIBNMIPROF_LIBS := -lc -liberty -ldw -lelf -lprotobuf-c -lz -lm
 
 PROTOC_C ?= protoc-c
 
-$(O)/gen/%.pb-c.c $(O)/gen/%.pb-c.h: lib/%.proto
+$(O)/gen/%.pb-c.c $(O)/gen/%.pb-c.h: lib/pprof/%.proto
 	@mkdir -p $(@D)
-	$(PROTOC_C) --proto_path=lib --c_out=$(@D) $<
+	$(PROTOC_C) --proto_path=lib/pprof --c_out=$(@D) $<
 
 $(O)/obj/lib/pprof.pb-c.o: $(O)/gen/pprof.pb-c.c
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(call objects,$(wildcard lib/member*.c lib/recording_*.c)): $(O)/gen/pprof.pb-c.h
+$(call objects,$(wildcard lib/pprof/*.c)): $(O)/gen/pprof.pb-c.h

@@ -2,7 +2,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "lib/util.h"
+#include "lib/base/util.h"
 #include "opctl/amount.h"
 
 struct amount amount_of(const struct event *event, double value, bool sign)

@@ -2,7 +2,7 @@
 #ifndef NMIPROF_OPCTL_AMOUNT_H
 #define NMIPROF_OPCTL_AMOUNT_H
 
-#include "lib/profile.h"
+#include "lib/profile/profile.h"
 
 struct amount {
 	char text[32];

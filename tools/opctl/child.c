@@ -6,8 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "lib/escape.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
 #include "opctl/child.h"
 
 #define EXIT_CANNOT_RUN 126

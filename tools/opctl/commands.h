@@ -10,7 +10,7 @@
 #ifndef NMIPROF_OPCTL_COMMANDS_H
 #define NMIPROF_OPCTL_COMMANDS_H
 
-#include "lib/util.h"
+#include "lib/base/util.h"
 
 /* Prints the message, if not NULL, and where to find help.  Exits with 1. */
 __printf(1, 2) void usage_error(const char *format, ...)

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "lib/escape.h"
+#include "lib/base/escape.h"
 #include "opctl/amount.h"
 #include "opctl/commands.h"
 #include "opctl/flame/svg.h"

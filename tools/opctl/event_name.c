@@ -5,9 +5,9 @@
 #include <perfmon/pfmlib_perf_event.h>
 #include <string.h>
 
-#include "lib/escape.h"
-#include "lib/oldevents.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
+#include "lib/client/oldevents.h"
 #include "opctl/event_name.h"
 
 #define EVENT_LIST "/proc/nmiprof/events"

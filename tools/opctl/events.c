@@ -4,11 +4,11 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/escape.h"
-#include "lib/file.h"
+#include "lib/base/escape.h"
+#include "lib/base/file.h"
+#include "lib/client/module.h"
 #include "opctl/commands.h"
 #include "opctl/event_name.h"
-#include "opctl/module.h"
 
 static const char help[] =
 	"Usage: opctl events [OPTION]... [WORD]\n"

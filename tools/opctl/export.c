@@ -4,9 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/calltree.h"
-#include "lib/escape.h"
-#include "lib/gmon.h"
+#include "lib/analysis/calltree.h"
+#include "lib/analysis/gmon.h"
+#include "lib/base/escape.h"
 #include "opctl/commands.h"
 #include "opctl/input.h"
 #include "opctl/output.h"

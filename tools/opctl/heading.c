@@ -4,9 +4,9 @@
 #include <string.h>
 #include <time.h>
 
-#include "lib/aggregate.h"
-#include "lib/escape.h"
-#include "lib/util.h"
+#include "lib/analysis/aggregate.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
 #include "opctl/heading.h"
 
 #define KEY "%-9s "

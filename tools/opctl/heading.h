@@ -3,7 +3,7 @@
 #ifndef NMIPROF_OPCTL_HEADING_H
 #define NMIPROF_OPCTL_HEADING_H
 
-#include "lib/profile.h"
+#include "lib/profile/profile.h"
 
 /* What was recorded, where, from which source, and with what losses. */
 void heading_print(const struct profile *profile);

@@ -7,10 +7,10 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "lib/bins.h"
-#include "lib/escape.h"
-#include "lib/stream.h"
-#include "lib/symbolizer.h"
+#include "lib/analysis/bins.h"
+#include "lib/base/escape.h"
+#include "lib/stream/stream.h"
+#include "lib/symbols/symbolizer.h"
 #include "opctl/commands.h"
 #include "opctl/heading.h"
 #include "opctl/input.h"

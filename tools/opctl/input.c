@@ -2,10 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/aggregate.h"
-#include "lib/escape.h"
-#include "lib/symbolizer.h"
-#include "lib/util.h"
+#include "lib/analysis/aggregate.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
+#include "lib/symbols/symbolizer.h"
 #include "opctl/input.h"
 #include "opctl/terminal.h"
 

@@ -18,8 +18,8 @@
 
 #include <getopt.h>
 
-#include "lib/image.h"
-#include "lib/recording.h"
+#include "lib/pprof/recording.h"
+#include "lib/symbols/image.h"
 
 /* A command's own long options may take values from 256 to 999. */
 enum {

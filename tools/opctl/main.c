@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/escape.h"
+#include "lib/base/escape.h"
 #include "opctl/commands.h"
 #include "uapi/version.h"
 

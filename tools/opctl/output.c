@@ -6,10 +6,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "lib/create.h"
-#include "lib/escape.h"
-#include "lib/recording.h"
-#include "lib/util.h"
+#include "lib/base/create.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
+#include "lib/pprof/recording.h"
 #include "opctl/output.h"
 
 static bool is_stdout(const char *path)

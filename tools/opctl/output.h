@@ -3,7 +3,7 @@
 #ifndef NMIPROF_OPCTL_OUTPUT_H
 #define NMIPROF_OPCTL_OUTPUT_H
 
-#include "lib/profile.h"
+#include "lib/profile/profile.h"
 
 /* Makes @path standard output.  Call it once the input has been read. */
 void output_redirect(const char *path);

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/aggregate.h"
-#include "lib/escape.h"
-#include "lib/line_names.h"
+#include "lib/analysis/aggregate.h"
+#include "lib/base/escape.h"
+#include "lib/symbols/line_names.h"
 #include "opctl/commands.h"
 #include "opctl/heading.h"
 #include "opctl/input.h"

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 
 OPCTL := $(O)/bin/opctl
-OPCTL_SOURCES := $(wildcard opctl/*.c opctl/*/*.c)
+OPCTL_SOURCES := $(wildcard opctl/*.c opctl/*/*.c legacy/*.c)
 
 COMPLETIONDIR ?= $(DATADIR)/bash-completion/completions
 
@@ -26,13 +26,13 @@ $(call objects,opctl/flame/assets.c): opctl/flame/flame.css opctl/flame/flame.js
 $(addprefix $(O)/bin/,$(OLD_NAMES)): | $(OPCTL)
 	ln -sf opctl $@
 
-$(O)/bin/opcontrol: opctl/legacy/opcontrol.sh
+$(O)/bin/opcontrol: legacy/opcontrol.sh
 	install -D -m 755 $< $@
 
 .PHONY: install-opctl
 install-opctl: $(OPCTL)
 	install -D -m 755 $(OPCTL) $(DESTDIR)$(BINDIR)/opctl
-	install -m 755 opctl/legacy/opcontrol.sh $(DESTDIR)$(BINDIR)/opcontrol
+	install -m 755 legacy/opcontrol.sh $(DESTDIR)$(BINDIR)/opcontrol
 	install -D -m 644 opctl/completion.bash $(DESTDIR)$(COMPLETIONDIR)/opctl
 	ln -sf opctl $(DESTDIR)$(COMPLETIONDIR)/readprof
 	for name in $(OLD_NAMES); do \

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/escape.h"
+#include "lib/base/escape.h"
+#include "lib/client/module.h"
 #include "opctl/commands.h"
-#include "opctl/module.h"
 
 static const char help[] =
 	"Usage: opctl status\n"

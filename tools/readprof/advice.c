@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/util.h"
+#include "lib/base/util.h"
 #include "readprof/readprof.h"
 
 #define LATE_PERCENT_WORTH_TELLING 10

@@ -7,9 +7,9 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "lib/escape.h"
-#include "lib/file.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/file.h"
+#include "lib/base/util.h"
 #include "readprof/readprof.h"
 
 #define SHARED_PROFILE "/proc/profile"

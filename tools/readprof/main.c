@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "lib/escape.h"
-#include "lib/file.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/file.h"
+#include "lib/base/util.h"
 #include "readprof/readprof.h"
 #include "uapi/version.h"
 

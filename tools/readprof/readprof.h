@@ -4,11 +4,11 @@
  * its bins by symbol, print.c lays the sums out, and advice.c adds what the
  * module's status says about them.
  */
-#ifndef NMIPROF_READPROF_H
-#define NMIPROF_READPROF_H
+#ifndef NMIPROF_READPROF_READPROF_H
+#define NMIPROF_READPROF_READPROF_H
 
-#include "lib/bins.h"
-#include "lib/kmap.h"
+#include "lib/analysis/bins.h"
+#include "lib/symbols/kmap.h"
 
 struct options {
 	const char *map_path;

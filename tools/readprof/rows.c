@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "lib/util.h"
+#include "lib/base/util.h"
 #include "readprof/readprof.h"
 
 #define BLOCK_BINS 16

@@ -8,9 +8,9 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "lib/create.h"
-#include "lib/escape.h"
-#include "lib/util.h"
+#include "lib/base/create.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
 #include "readprof/readprof.h"
 
 #define MAGIC "readprof-snapshot "

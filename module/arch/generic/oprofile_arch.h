@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What module/oprofile/ assumes of other architectures; see arch/x86/. */
+/* What module/record/ assumes of other architectures; see arch/x86/. */
 #ifndef _NMIPROF_OPROFILE_ARCH_H
 #define _NMIPROF_OPROFILE_ARCH_H
 

@@ -3,7 +3,7 @@
  * Outside x86 the counters are the kernel's, and no CPU sends another an NMI.
  * Encoding and reserving refuse, so nothing else here has work to do.
  */
-#include "source/source.h"
+#include "sampler/source.h"
 
 struct np_pmu_info np_pmu_info = { .name = "none" };
 

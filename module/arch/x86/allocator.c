@@ -7,9 +7,9 @@
 
 #include "arch/x86/registers.h"
 #include "compat/x86.h"
+#include "core/error.h"
 #include "counting.h"
-#include "error.h"
-#include "source/source.h"
+#include "sampler/source.h"
 
 /*
  * Changing these takes the hotplug lock and then this mutex.  Hotplug and

@@ -5,8 +5,8 @@
 
 #include "arch/x86/registers.h"
 #include "compat/x86.h"
-#include "error.h"
-#include "source/event.h"
+#include "core/error.h"
+#include "pmu/event.h"
 
 struct np_pmu_info np_pmu_info __ro_after_init;
 struct np_x86_pmu np_x86_pmu __ro_after_init;

@@ -9,7 +9,7 @@
 
 #include "arch/x86/grace.h"
 #include "compat/x86.h"
-#include "source/source.h"
+#include "sampler/source.h"
 
 /* The open samplers.  The NMI handler walks the list under RCU. */
 static DEFINE_MUTEX(samplers_lock);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What module/oprofile/ needs to know about x86. */
+/* What module/record/ needs to know about x86. */
 #ifndef _NMIPROF_OPROFILE_ARCH_H
 #define _NMIPROF_OPROFILE_ARCH_H
 

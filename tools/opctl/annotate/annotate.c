@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-#include "lib/escape.h"
+#include "lib/base/escape.h"
 #include "opctl/annotate/listing.h"
 #include "opctl/commands.h"
 #include "opctl/input.h"

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
-#include "lib/escape.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
 #include "opctl/annotate/listing.h"
 #include "opctl/terminal.h"
 

@@ -2,8 +2,8 @@
 #ifndef NMIPROF_OPCTL_ANNOTATE_LISTING_H
 #define NMIPROF_OPCTL_ANNOTATE_LISTING_H
 
-#include "lib/annotation.h"
-#include "lib/sources.h"
+#include "lib/analysis/annotation.h"
+#include "lib/symbols/sources.h"
 
 /* One function, ready to print. */
 struct listing {

@@ -7,14 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/create.h"
-#include "lib/escape.h"
+#include "lib/base/create.h"
+#include "lib/base/escape.h"
+#include "lib/client/module.h"
 #include "libperfctr/files.h"
 #include "opctl/child.h"
 #include "opctl/commands.h"
 #include "opctl/count/print.h"
 #include "opctl/event_name.h"
-#include "opctl/module.h"
 
 #define MAX_RUNS 100000
 #define MIN_INTERVAL_MS 10

@@ -9,13 +9,13 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "lib/escape.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
+#include "lib/client/module.h"
 #include "libperfctr/files.h"
 #include "opctl/child.h"
 #include "opctl/count/function.h"
 #include "opctl/count/result.h"
-#include "opctl/module.h"
 
 #define NS_PER_MS 1000000ULL
 #define NS_PER_SECOND 1000000000ULL

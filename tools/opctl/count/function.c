@@ -8,10 +8,10 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/elf_file.h"
-#include "lib/escape.h"
-#include "lib/symtab.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
+#include "lib/symbols/elf_file.h"
+#include "lib/symbols/symtab.h"
 #include "opctl/child.h"
 #include "opctl/count/function.h"
 

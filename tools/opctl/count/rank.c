@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "lib/escape.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
 #include "opctl/count/rank.h"
 #include "opctl/count/result.h"
 

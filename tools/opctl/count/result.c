@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/util.h"
+#include "lib/base/util.h"
 #include "libperfctr/files.h"
 #include "opctl/count/result.h"
 

@@ -2,7 +2,7 @@
 /* opctl flame */
 #include <stdio.h>
 
-#include "lib/escape.h"
+#include "lib/base/escape.h"
 #include "opctl/commands.h"
 #include "opctl/flame/svg.h"
 #include "opctl/input.h"

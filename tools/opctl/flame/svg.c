@@ -8,8 +8,8 @@
 #include <stdio.h>
 #include <sys/param.h>
 
-#include "lib/escape.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
 #include "opctl/amount.h"
 #include "opctl/flame/assets.h"
 #include "opctl/flame/svg.h"

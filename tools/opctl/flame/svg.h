@@ -2,7 +2,7 @@
 #ifndef NMIPROF_OPCTL_FLAME_SVG_H
 #define NMIPROF_OPCTL_FLAME_SVG_H
 
-#include "lib/diff.h"
+#include "lib/analysis/diff.h"
 
 #define FLAME_DEFAULT_MIN_PERCENT 0.01
 

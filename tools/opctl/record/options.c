@@ -2,7 +2,7 @@
 #include <limits.h>
 #include <string.h>
 
-#include "lib/escape.h"
+#include "lib/base/escape.h"
 #include "opctl/commands.h"
 #include "opctl/event_name.h"
 #include "opctl/record/options.h"

@@ -5,8 +5,8 @@
 
 #include <getopt.h>
 
+#include "lib/client/session.h"
 #include "opctl/input.h"
-#include "opctl/record/session.h"
 
 enum {
 	OPTION_SOURCE = 1100,

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/escape.h"
-#include "lib/recording.h"
+#include "lib/base/escape.h"
+#include "lib/pprof/recording.h"
 #include "opctl/child.h"
 #include "opctl/commands.h"
 #include "opctl/heading.h"

@@ -9,9 +9,9 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "lib/escape.h"
-#include "lib/recording.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
+#include "lib/pprof/recording.h"
 #include "opctl/child.h"
 #include "opctl/record/run.h"
 

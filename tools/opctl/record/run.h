@@ -3,7 +3,7 @@
 #ifndef NMIPROF_OPCTL_RECORD_RUN_H
 #define NMIPROF_OPCTL_RECORD_RUN_H
 
-#include "opctl/record/session.h"
+#include "lib/client/session.h"
 
 struct run_options {
 	struct session_options session;

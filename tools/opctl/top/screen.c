@@ -6,8 +6,8 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-#include "lib/escape.h"
-#include "lib/util.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
 #include "opctl/terminal.h"
 #include "opctl/top/screen.h"
 

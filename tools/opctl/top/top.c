@@ -8,7 +8,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-#include "lib/escape.h"
+#include "lib/base/escape.h"
 #include "opctl/commands.h"
 #include "opctl/input.h"
 #include "opctl/record/options.h"

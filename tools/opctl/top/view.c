@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "lib/aggregate.h"
-#include "lib/annotation.h"
-#include "lib/escape.h"
-#include "lib/util.h"
+#include "lib/analysis/aggregate.h"
+#include "lib/analysis/annotation.h"
+#include "lib/base/escape.h"
+#include "lib/base/util.h"
 #include "opctl/top/view.h"
 
 #define MAX_CALLERS 8

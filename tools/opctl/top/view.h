@@ -3,7 +3,7 @@
 #ifndef NMIPROF_OPCTL_TOP_VIEW_H
 #define NMIPROF_OPCTL_TOP_VIEW_H
 
-#include "lib/binaries.h"
+#include "lib/symbols/binaries.h"
 
 enum grouping {
 	GROUP_SYMBOL,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <string.h>
 
-#include "lib/util.h"
+#include "lib/base/util.h"
 #include "opctl/top/window.h"
 
 /* Names are kept from one interval to the next, up to a point. */

@@ -6,7 +6,7 @@
 #ifndef NMIPROF_OPCTL_TOP_WINDOW_H
 #define NMIPROF_OPCTL_TOP_WINDOW_H
 
-#include "lib/profile.h"
+#include "lib/profile/profile.h"
 
 /* Adds all of @incoming to @shown, which is empty or has the same events. */
 void window_add(struct profile *shown, const struct profile *incoming);

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The machine-wide choice between programming the counters ourselves (pmu)
+ * and asking the kernel for them (perf).  The two exclude each other, so all
+ * consumers share one choice, made afresh once the last has let go.
+ *
+ * Lock order: a consumer's own mutex, the hardware mutex, the CPU hotplug
+ * lock, and then the private mutexes of the samplers and of the counters.
+ */
+#ifndef _NMIPROF_HARDWARE_H
+#define _NMIPROF_HARDWARE_H
+
+#include <linux/list.h>
+#include <linux/perf_event.h>
+
+#include "pmu/request.h"
+
+struct seq_file;
+
+/**
+ * struct np_hold - one consumer's use of the counters
+ * @owner: set by the consumer; how a refusal names it, such as "/proc/profile"
+ * @source: NP_SOURCE_PMU or NP_SOURCE_PERF while held
+ * @node: private
+ */
+struct np_hold {
+	const char *owner;
+	enum np_source_id source;
+	struct list_head node;
+};
+
+/*
+ * Takes the counters for the @nr @events.  @asked is NP_SOURCE_PMU,
+ * NP_SOURCE_PERF, or NP_SOURCE_AUTO for the first of them that works.  Sleeps;
+ * the first holder waits for a trial of about a millisecond.
+ *
+ * @why receives the reason for each source that was passed over, also on
+ * success.  Fails with EBUSY if the counters are taken, and with ENODEV or
+ * EOPNOTSUPP if none works, or none can count one of the events.
+ */
+int np_hardware_get(struct np_hold *hold, enum np_source_id asked,
+		    const struct np_event *events, unsigned int nr,
+		    struct np_error *why);
+void np_hardware_put(struct np_hold *hold);
+
+/* The source that is held now, or NP_SOURCE_AUTO if there is none. */
+enum np_source_id np_hardware_source(void);
+
+/* Prints the name of each event that this machine can count, one a line. */
+void np_hardware_show_events(struct seq_file *m);
+
+/* Zeroes @attr and describes @event in it, for the perf source. */
+void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event);
+
+/* perf_event_create_kernel_counter(), whatever current's privileges. */
+struct perf_event *np_perf_create(struct perf_event_attr *attr, int cpu,
+				  struct task_struct *task,
+				  perf_overflow_handler_t handler,
+				  void *context);
+
+#endif

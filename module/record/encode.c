@@ -1,0 +1,103 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/string.h>
+
+#include "record/encode.h"
+
+void np_encode_header(struct np_encoder *encoder)
+{
+	struct np_stream_header header = {
+		.version = NP_STREAM_VERSION,
+		.word_size = sizeof(long),
+		.big_endian = IS_ENABLED(CONFIG_CPU_BIG_ENDIAN),
+	};
+
+	memcpy(header.magic, NP_STREAM_MAGIC, sizeof(header.magic));
+	memcpy(encoder->next, &header, sizeof(header));
+	encoder->next += sizeof(header) / sizeof(long);
+}
+
+void *np_encode_sized(struct np_encoder *encoder, enum np_code code,
+		      size_t payload)
+{
+	size_t words = DIV_ROUND_UP(payload, sizeof(long));
+	unsigned long *start;
+
+	np_encode_value(encoder, code, payload);
+	start = encoder->next;
+	encoder->next += words;
+	/* The padding must not show what the buffer's memory held before. */
+	if (words)
+		start[words - 1] = 0;
+	return start;
+}
+
+void np_encode_restart(struct np_encoder *encoder)
+{
+	encoder->cpu_known = false;
+	encoder->task_known = false;
+	encoder->mode = 0;
+	encoder->cookie = NP_COOKIE_UNMAPPED;
+}
+
+static void put_mode(struct np_encoder *encoder, enum np_code mode)
+{
+	if (encoder->mode != mode) {
+		np_encode_code(encoder, mode);
+		encoder->mode = mode;
+	}
+}
+
+static void put_task(struct np_encoder *encoder, const struct np_task *task)
+{
+	size_t size = strlen(task->comm) + 1;
+
+	np_encode_task(encoder, task->tid, task->exe, task->tgid);
+	if (encoder->stream)
+		memcpy(np_encode_sized(encoder, NP_CODE_COMM, size), task->comm,
+		       size);
+	encoder->task_known = true;
+}
+
+static void put_pair(struct np_encoder *encoder, unsigned long value,
+		     unsigned int counter)
+{
+	unsigned long *pair = encoder->next;
+
+	encoder->next += 2;
+	pair[0] = value;
+	pair[1] = counter;
+}
+
+void np_encode_sample(struct np_encoder *encoder, unsigned int cpu,
+		      const struct np_task *task,
+		      const struct np_record *record, unsigned int nr_user)
+{
+	const struct np_frame *frame = np_record_user(record);
+	unsigned int counter = record->counter;
+	unsigned int i;
+
+	if (!encoder->cpu_known) {
+		np_encode_value(encoder, NP_CODE_CPU, cpu);
+		encoder->cpu_known = true;
+	}
+	if (encoder->traces)
+		np_encode_code(encoder, NP_CODE_TRACE_BEGIN);
+	put_mode(encoder, record->nr_kernel ? NP_CODE_KERNEL : NP_CODE_USER);
+	if (!encoder->task_known)
+		put_task(encoder, task);
+
+	/* Callers carry 0 for their event. */
+	for (i = 0; i < record->nr_kernel; i++, counter = 0)
+		put_pair(encoder, record->kernel[i], counter);
+	for (i = 0; i < nr_user; i++, frame++, counter = 0) {
+		put_mode(encoder, NP_CODE_USER);
+		if (encoder->cookie != frame->cookie) {
+			np_encode_value(encoder, NP_CODE_COOKIE, frame->cookie);
+			encoder->cookie = frame->cookie;
+		}
+		put_pair(encoder, frame->value, counter);
+	}
+
+	if (encoder->traces && encoder->stream)
+		np_encode_code(encoder, NP_CODE_TRACE_END);
+}

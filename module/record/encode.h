@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes the words of uapi/stream.h.  The caller checks that they fit. */
+#ifndef _NMIPROF_ENCODE_H
+#define _NMIPROF_ENCODE_H
+
+#include "record/record.h"
+
+#define NP_ESCAPE (~0UL)
+
+/**
+ * struct np_encoder - where the next word goes, and what the reader knows
+ * @next: in the event buffer
+ * @stream: write the records that only "stream" has
+ * @traces: bracket each sample, for it may have callers
+ * @cpu_known: since np_encode_restart(), like the next three
+ * @task_known: the caller clears it when the task changes
+ * @mode: NP_CODE_KERNEL, NP_CODE_USER or 0
+ * @cookie: or NP_COOKIE_UNMAPPED
+ */
+struct np_encoder {
+	unsigned long *next;
+	bool stream;
+	bool traces;
+	bool cpu_known;
+	bool task_known;
+	unsigned int mode;
+	unsigned long cookie;
+};
+
+static inline size_t np_sized_words(size_t payload)
+{
+	return 3 + DIV_ROUND_UP(payload, sizeof(long));
+}
+
+/* The most that np_encode_sample() writes for a sample of @frames frames. */
+static inline size_t np_sample_words(const struct np_encoder *encoder,
+				     unsigned int frames)
+{
+	/* The CPU, mode and task; a cookie and a pair for each frame. */
+	size_t words = 3 + 2 + 7 + 5 * frames;
+
+	if (encoder->traces)
+		words += 3 * 2;
+	if (encoder->stream)
+		words += np_sized_words(TASK_COMM_LEN);
+	return words;
+}
+
+static inline void np_encode_code(struct np_encoder *encoder, enum np_code code)
+{
+	*encoder->next++ = NP_ESCAPE;
+	*encoder->next++ = code;
+}
+
+static inline void np_encode_value(struct np_encoder *encoder,
+				   enum np_code code, unsigned long value)
+{
+	np_encode_code(encoder, code);
+	*encoder->next++ = value;
+}
+
+static inline void np_encode_task(struct np_encoder *encoder, unsigned long tid,
+				  unsigned long exe, unsigned long tgid)
+{
+	np_encode_value(encoder, NP_CODE_TASK, tid);
+	*encoder->next++ = exe;
+	np_encode_value(encoder, NP_CODE_TGID, tgid);
+}
+
+void np_encode_header(struct np_encoder *encoder);
+
+/* Starts a sized record, and returns its payload for the caller to fill. */
+void *np_encode_sized(struct np_encoder *encoder, enum np_code code,
+		      size_t payload);
+
+/* Makes the next sample state its CPU, mode, task and cookie afresh. */
+void np_encode_restart(struct np_encoder *encoder);
+
+/* Of the record's user frames, only the first @nr_user are written. */
+void np_encode_sample(struct np_encoder *encoder, unsigned int cpu,
+		      const struct np_task *task,
+		      const struct np_record *record, unsigned int nr_user);
+
+/*
+ * The common case, in two words: a user sample with no stack, in the task and
+ * the file of the one before.  False, with nothing written, for any other.
+ */
+static inline bool np_encode_repeat(struct np_encoder *encoder,
+				    const struct np_record *record)
+{
+	const struct np_frame *frame = (const struct np_frame *)record->kernel;
+	unsigned long *pair = encoder->next;
+
+	if (record->nr_kernel || encoder->traces || !encoder->task_known ||
+	    encoder->mode != NP_CODE_USER || frame->cookie != encoder->cookie ||
+	    frame->value == NP_ESCAPE)
+		return false;
+	encoder->next += 2;
+	pair[0] = frame->value;
+	pair[1] = record->counter;
+	return true;
+}
+
+#endif

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The perf source: a pinned counter of the kernel's on each CPU. */
+#include <linux/cpu.h>
+#include <linux/cred.h>
+#include <linux/perf_event.h>
+#include <linux/sched/task.h>
+#include <linux/ktime.h>
+
+#include "compat/perf.h"
+#include "sampler/source.h"
+
+void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event)
+{
+	*attr = (struct perf_event_attr){
+		.size = sizeof(*attr),
+		.type = event->type,
+		.config = event->config,
+		.exclude_user = !event->user,
+		.exclude_kernel = !event->kernel,
+	};
+}
+
+/*
+ * Consumers check the rights of whoever opened a file.  The kernel would check
+ * current's too, and a user's do not reach to a whole CPU's counter.
+ */
+struct perf_event *np_perf_create(struct perf_event_attr *attr, int cpu,
+				  struct task_struct *task,
+				  perf_overflow_handler_t handler,
+				  void *context)
+{
+	struct cred *cred = prepare_kernel_cred(&init_task);
+	const struct cred *saved;
+	struct perf_event *event;
+
+	if (!cred)
+		return ERR_PTR(-ENOMEM);
+	saved = override_creds(cred);
+	event = perf_event_create_kernel_counter(attr, cpu, task, handler,
+						 context);
+	revert_creds(saved);
+	put_cred(cred);
+	return event;
+}
+
+static int explain(struct np_error *why, long err, const struct np_event *event)
+{
+	if (err == -ENOMEM)
+		return np_fail(why, -ENOMEM, "out of memory");
+	if (err == -EBUSY)
+		return np_fail(why, -EBUSY,
+			       "another driver has reserved the counters");
+	if (np_event_is_cycles(event))
+		return np_fail(why, -ENODEV,
+			       "the kernel has no counter that can sample");
+	return np_fail(why, -EOPNOTSUPP, "the kernel's driver cannot count %s",
+		       event->name);
+}
+
+int np_perf_check(const struct np_event *event, struct np_error *why)
+{
+	struct perf_event_attr attr;
+	struct perf_event *counter;
+
+	np_perf_attr(&attr, event);
+	attr.disabled = true;
+
+	cpus_read_lock();
+	counter = np_perf_create(&attr, cpumask_first(&np_cpus_up), NULL, NULL,
+				 NULL);
+	cpus_read_unlock();
+	if (IS_ERR(counter))
+		return explain(why, PTR_ERR(counter), event);
+	perf_event_release_kernel(counter);
+	return 0;
+}
+
+/*
+ * NMI context.  Past perf_event_max_sample_rate the kernel stops the counter
+ * until the next tick.  What that skips can only be reckoned from the time.
+ */
+static void account_throttling(struct np_sampler_cpu *state,
+			       struct perf_event *event)
+{
+	struct np_sampler *sampler = state->sampler;
+	u64 stopped_ns, skipped;
+
+	if (state->perf.throttled_ns) {
+		stopped_ns = min_t(u64, TICK_NSEC,
+				   ktime_get_mono_fast_ns() -
+					   state->perf.throttled_ns);
+		skipped = div_u64(stopped_ns * sampler->hz, NSEC_PER_SEC);
+		if (skipped > 1)
+			sampler->ops->missed(sampler, NP_MISS_THROTTLED,
+					     skipped - 1);
+		state->perf.throttled_ns = 0;
+	}
+	if (np_perf_throttled(event))
+		state->perf.throttled_ns = ktime_get_mono_fast_ns();
+}
+
+/* NMI context. */
+static void perf_overflow(struct perf_event *event,
+			  struct perf_sample_data *data, struct pt_regs *regs)
+{
+	struct np_sampler_cpu *state = np_perf_context(event);
+	u64 count = np_perf_count(event);
+
+	/* More went by than the longest period that is ever drawn. */
+	if (count - state->perf.count > state->period + state->period / 2)
+		np_limit_crowded(state);
+	state->perf.count = count;
+
+	np_deliver(state, regs, false);
+	account_throttling(state, event);
+	np_perf_set_period(event, np_next_period(state));
+}
+
+static int perf_start(struct np_sampler_cpu *state, struct np_error *why)
+{
+	struct perf_event_attr attr;
+	struct perf_event *event;
+
+	np_perf_attr(&attr, &state->sampler->event);
+	attr.pinned = true;
+	attr.sample_period = np_next_period(state);
+
+	event = np_perf_create(&attr, state->cpu, NULL, perf_overflow, state);
+	if (IS_ERR(event))
+		return explain(why, PTR_ERR(event), &state->sampler->event);
+	if (np_perf_found_no_counter(event)) {
+		perf_event_release_kernel(event);
+		return np_fail(why, -EBUSY, "CPU %u has no free counter for %s",
+			       state->cpu, state->sampler->event.name);
+	}
+	state->perf.event = event;
+	return 0;
+}
+
+static void perf_stop(struct np_sampler_cpu *state)
+{
+	perf_event_release_kernel(state->perf.event);
+}
+
+/* The event is cycles, and its CPU has been busy since it started. */
+unsigned int np_perf_measure_khz(struct np_sampler_cpu *state)
+{
+	u64 enabled, running;
+	u64 cycles =
+		perf_event_read_value(state->perf.event, &enabled, &running);
+
+	return running ? div64_u64(cycles * NSEC_PER_MSEC, running) : 0;
+}
+
+const struct np_source np_source_perf = {
+	.start = perf_start,
+	.stop = perf_stop,
+};

@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Opening a sampler: choosing its source, and its period. */
+#include <linux/percpu.h>
+
+#include "core/access.h"
+#include "sampler/source.h"
+
+static const struct np_source *const drivers[] = {
+	[NP_SOURCE_PMU] = &np_source_pmu,
+	[NP_SOURCE_PERF] = &np_source_perf,
+	[NP_SOURCE_NMI] = &np_source_nmi,
+	[NP_SOURCE_TIMER] = &np_source_timer,
+};
+
+static const char *const descriptions[] = {
+	[NP_SOURCE_PMU] =
+		"using the counters directly, which keeps them from perf and KVM guests until stopped",
+	[NP_SOURCE_PERF] = "using the kernel's counter driver",
+	[NP_SOURCE_NMI] = "using NMIs sent by a neighbouring CPU's timer",
+	[NP_SOURCE_TIMER] =
+		"using a timer, which cannot see code that runs with interrupts off",
+};
+
+int np_sampler_attach(struct np_sampler *sampler, enum np_source_id source,
+		      struct np_error *why)
+{
+	const struct np_source *driver = drivers[source];
+	int err;
+
+	sampler->source = source;
+	sampler->running = false;
+	sampler->cpu = alloc_percpu(struct np_sampler_cpu);
+	if (!sampler->cpu)
+		return np_fail(why, -ENOMEM, "out of memory");
+
+	err = driver->open ? driver->open(sampler, why) : 0;
+	if (err) {
+		free_percpu(sampler->cpu);
+		return err;
+	}
+	sampler->driver = driver;
+	return 0;
+}
+
+void np_sampler_detach(struct np_sampler *sampler)
+{
+	if (sampler->driver->close)
+		sampler->driver->close(sampler);
+	free_percpu(sampler->cpu);
+	sampler->driver = NULL;
+}
+
+static int choose_counters(struct np_sampler *sampler, enum np_source_id asked,
+			   struct np_error *why)
+{
+	int err;
+
+	err = np_hardware_get(&sampler->hold, asked, &sampler->event, 1, why);
+	if (err)
+		return err;
+
+	sampler->trial = *np_hardware_trial();
+	err = np_sampler_attach(sampler, sampler->hold.source, why);
+	if (err)
+		np_hardware_put(&sampler->hold);
+	return err;
+}
+
+static int choose_clock(struct np_sampler *sampler, enum np_source_id source,
+			struct np_error *why)
+{
+	struct np_trial nmi;
+	int err;
+
+	if (!np_event_is_cycles(&sampler->event))
+		return np_fail(
+			why, -EOPNOTSUPP,
+			"source=%s is a clock, which can stand in for cycles but not for %s",
+			np_source_name(source), sampler->event.name);
+
+	err = np_trial_run(&sampler->trial, NP_SOURCE_TIMER, why);
+	if (err)
+		return err;
+	if (source == NP_SOURCE_NMI) {
+		/* Its sender was idle, so only the timer's delay is telling. */
+		err = np_trial_run(&nmi, NP_SOURCE_NMI, why);
+		if (err)
+			return err;
+		sampler->trial.cost_ns += nmi.cost_ns;
+	}
+	return np_sampler_attach(sampler, source, why);
+}
+
+static int choose_source(struct np_sampler *sampler, enum np_source_id asked,
+			 struct np_error *why)
+{
+	int err;
+
+	if (asked == NP_SOURCE_NMI || asked == NP_SOURCE_TIMER)
+		return choose_clock(sampler, asked, why);
+
+	err = choose_counters(sampler, asked, why);
+	if (!err || err == -ENOMEM || asked != NP_SOURCE_AUTO)
+		return err;
+	if (!np_event_is_cycles(&sampler->event))
+		return np_fail(why, err, "%s needs a hardware counter: %s",
+			       sampler->event.name, why->text);
+	return choose_clock(sampler, NP_SOURCE_TIMER, why);
+}
+
+/*
+ * The period stays as it is set here, so that all samples weigh the same.  The
+ * rate is therefore exact only for cycles at their nominal frequency.
+ */
+static void set_period(struct np_sampler *sampler,
+		       const struct np_request *request)
+{
+	u64 per_second = div_u64((u64)sampler->khz * MSEC_PER_SEC,
+				 np_event_cycles_apart(&request->event));
+
+	sampler->event_period = request->period ?:
+						  max_t(u64,
+							div_u64(per_second, request->hz),
+							NP_MIN_PERIOD);
+	sampler->period = sampler->event_period;
+	if (np_sampler_is_clock(sampler)) {
+		per_second = NSEC_PER_SEC;
+		if (request->period)
+			sampler->period = mul_u64_u32_div(
+				request->period, NSEC_PER_MSEC, sampler->khz);
+		else
+			sampler->period = NSEC_PER_SEC / request->hz;
+	}
+	sampler->hz = DIV64_U64_ROUND_CLOSEST(per_second, sampler->period);
+}
+
+int np_sampler_open(struct np_sampler *sampler,
+		    const struct np_request *request, struct np_error *why)
+{
+	struct np_error reason = {};
+	int err;
+
+	err = np_request_check(request, why);
+	if (!err && request->event.kernel)
+		err = np_check_lockdown(why);
+	if (err)
+		return err;
+
+	sampler->event = request->event;
+	err = choose_source(sampler, request->source, &reason);
+	if (err) {
+		*why = reason;
+		return err;
+	}
+
+	sampler->khz = sampler->trial.khz;
+	set_period(sampler, request);
+	if (request->source != NP_SOURCE_AUTO)
+		np_error_append(&reason, "source=%s was asked for",
+				np_source_name(request->source));
+	np_error_append(&reason, "%s", descriptions[sampler->source]);
+	sampler->reason = reason;
+	return 0;
+}
+
+void np_sampler_close(struct np_sampler *sampler)
+{
+	if (!sampler->driver)
+		return;
+
+	np_sampler_stop(sampler);
+	np_sampler_detach(sampler);
+	if (!np_sampler_is_clock(sampler))
+		np_hardware_put(&sampler->hold);
+}

@@ -1,0 +1,117 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A sampler delivers the samples of one event to one consumer.  Any number
+ * run at once.  It goes through open, then start and stop any number of times,
+ * then close.  All four sleep, and the consumer serialises them.
+ */
+#ifndef _NMIPROF_SAMPLER_H
+#define _NMIPROF_SAMPLER_H
+
+#include <linux/cpumask.h>
+#include <linux/preempt.h>
+#include <linux/sched.h>
+
+#include "pmu/hardware.h"
+
+struct np_sampler;
+struct np_sampler_cpu;
+struct np_source;
+struct pt_regs;
+
+/* Why a sample that was due was never taken. */
+enum np_miss {
+	/* The timer was held up for a whole period, so this is also late. */
+	NP_MISS_OVERRUN,
+	/* The rate limit lengthened the period. */
+	NP_MISS_THROTTLED,
+};
+
+/*
+ * Both callbacks run in NMI or hard interrupt context, on the CPU that was
+ * sampled, with current as the task that was sampled.  Those of one sampler
+ * never nest, but an NMI of one sampler can interrupt the timer of another.
+ */
+struct np_sampler_ops {
+	void (*sample)(struct np_sampler *sampler, struct pt_regs *regs,
+		       bool late);
+	void (*missed)(struct np_sampler *sampler, enum np_miss cause,
+		       unsigned int count);
+};
+
+/**
+ * struct np_trial - what a short run showed of a source on this machine
+ * @cost_ns: the time that an interrupt takes from the interrupted code
+ * @delay_ns: how long after its expiry a timer normally fires
+ * @khz: cycles in a millisecond
+ */
+struct np_trial {
+	u32 cost_ns;
+	u32 delay_ns;
+	unsigned int khz;
+};
+
+/**
+ * struct np_sampler - a stream of samples
+ * @ops: set by the consumer before open
+ * @hold: the consumer sets @hold.owner before open
+ * @cpus: set by the consumer, and left alone while running; NULL for all
+ * @source: the source in use.  This and the next six are set by open
+ * @event: the event in use
+ * @period: the mean distance between samples: in nanoseconds if
+ *	np_sampler_is_clock(), else in events
+ * @event_period: the same in events, as a request would give it
+ * @hz: the rate that @period gives on a busy CPU; nominal except for cycles
+ * @khz: the cycles in a millisecond that relate a period to a rate
+ * @reason: why this source, and not the ones that were passed over
+ *
+ * The remaining fields are private to module/sampler/.
+ */
+struct np_sampler {
+	const struct np_sampler_ops *ops;
+	struct np_hold hold;
+	const struct cpumask *cpus;
+
+	enum np_source_id source;
+	struct np_event event;
+	u64 period;
+	u64 event_period;
+	unsigned int hz;
+	unsigned int khz;
+	struct np_error reason;
+
+	const struct np_source *driver;
+	struct np_sampler_cpu __percpu *cpu;
+	struct list_head node;
+	struct list_head nmi_node;
+	struct np_trial trial;
+	unsigned int counter;
+	u64 select;
+	bool running;
+};
+
+/* Chooses the source and claims a counter.  Takes no samples yet. */
+int np_sampler_open(struct np_sampler *sampler,
+		    const struct np_request *request, struct np_error *why);
+int np_sampler_start(struct np_sampler *sampler, struct np_error *why);
+/* On return no callback is running, and none will. */
+void np_sampler_stop(struct np_sampler *sampler);
+/* Stops first if need be.  The results of open stay readable. */
+void np_sampler_close(struct np_sampler *sampler);
+
+static inline bool np_sampler_is_clock(const struct np_sampler *sampler)
+{
+	return sampler->source == NP_SOURCE_NMI ||
+	       sampler->source == NP_SOURCE_TIMER;
+}
+
+/* In a callback: whether the interrupt found this CPU with nothing to do. */
+static inline bool np_found_idle(void)
+{
+	return is_idle_task(current) && !in_serving_softirq() &&
+	       hardirq_count() <= HARDIRQ_OFFSET;
+}
+
+int np_samplers_init(void);
+void np_samplers_exit(void);
+
+#endif

@@ -1,0 +1,163 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What lies between a sampler and the four sources.  Not for consumers. */
+#ifndef _NMIPROF_SOURCE_H
+#define _NMIPROF_SOURCE_H
+
+#include <linux/hrtimer.h>
+#include <linux/math64.h>
+
+#include "arch/pmu.h"
+#include "sampler/sampler.h"
+
+struct perf_event;
+
+/**
+ * struct np_rate_limit - keeps one CPU's samples from stalling it
+ * @countdown: samples until the next goes through np_limit_sample()
+ * @samples: those since the last check
+ * @crowded: those of them that came when the next was already due
+ * @stretch: how many periods pass for each sample taken
+ * @cost_ns: what the consumer spends on a sample
+ * @crowded_ns: the gap at which samples were last seen to leave no room
+ * @checked_ns: when the last check was
+ */
+struct np_rate_limit {
+	unsigned int countdown;
+	unsigned int samples;
+	unsigned int crowded;
+	unsigned int stretch;
+	u32 cost_ns;
+	u32 crowded_ns;
+	u64 checked_ns;
+};
+
+/**
+ * struct np_sampler_cpu - one sampler on one CPU
+ * @sampler: the whole
+ * @period: the sampler's period, times @limit.stretch
+ * @random: the state of the jitter
+ * @limit: see limit.c
+ * @cpu: the CPU that is sampled
+ * @started: whether the source runs here
+ * @pmu: the state of the pmu source; @left is what a counter could not hold
+ * @perf: the state of the perf source
+ * @clock: the state of the timer and nmi sources
+ */
+struct np_sampler_cpu {
+	struct np_sampler *sampler;
+	u64 period;
+	u32 random;
+	struct np_rate_limit limit;
+	unsigned int cpu;
+	bool started;
+	union {
+		struct {
+			struct np_overflow overflow;
+			u64 left;
+		} pmu;
+		struct {
+			struct perf_event *event;
+			u64 count;
+			u64 throttled_ns;
+		} perf;
+		struct {
+			struct hrtimer timer;
+			unsigned int timer_cpu;
+			s64 delay_ns;
+			/* What the sender of an NMI leaves for its target. */
+			atomic_t due;
+			bool late;
+		} clock;
+	};
+};
+
+/**
+ * struct np_source - a way to interrupt a CPU
+ * @open: optional; claims what is machine-wide
+ * @close: undoes @open
+ * @start: begins on one CPU
+ * @stop: ends on one CPU, and waits for a sample in progress
+ * @misplaced: optional; whether hotplug calls for a new @stop and @start
+ *
+ * All may sleep.  The last three run on any CPU, with hotplug held off.
+ */
+struct np_source {
+	int (*open)(struct np_sampler *sampler, struct np_error *why);
+	void (*close)(struct np_sampler *sampler);
+	int (*start)(struct np_sampler_cpu *state, struct np_error *why);
+	void (*stop)(struct np_sampler_cpu *state);
+	bool (*misplaced)(struct np_sampler_cpu *state);
+};
+
+extern const struct np_source np_source_pmu, np_source_perf;
+extern const struct np_source np_source_nmi, np_source_timer;
+
+/* The online CPUs, less one that is on its way down. */
+extern struct cpumask np_cpus_up;
+
+/* sampler.c */
+int np_sampler_attach(struct np_sampler *sampler, enum np_source_id source,
+		      struct np_error *why);
+void np_sampler_detach(struct np_sampler *sampler);
+
+/* cpus.c */
+int np_sampler_start_cpu(struct np_sampler *sampler, unsigned int cpu,
+			 struct np_error *why);
+void np_sampler_stop_cpu(struct np_sampler *sampler, unsigned int cpu);
+unsigned int np_samplers_running(void);
+
+/* trial.c */
+int np_trial_run(struct np_trial *result, enum np_source_id source,
+		 struct np_error *why);
+
+/* hardware.c: the trial of the source that is held. */
+const struct np_trial *np_hardware_trial(void);
+
+/* perf.c */
+int np_perf_check(const struct np_event *event, struct np_error *why);
+unsigned int np_perf_measure_khz(struct np_sampler_cpu *state);
+
+/* limit.c */
+void np_limit_init(struct np_sampler_cpu *state);
+void np_limit_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
+		     bool late);
+void np_limit_no_sample(struct np_sampler_cpu *state);
+
+/* NMI context. */
+static inline void np_limit_crowded(struct np_sampler_cpu *state)
+{
+	state->limit.crowded++;
+}
+
+/* timer.c, also for the nmi source, whose timer runs on another CPU. */
+void np_clock_start(struct np_sampler_cpu *state, unsigned int timer_cpu,
+		    enum hrtimer_restart (*function)(struct hrtimer *));
+void np_clock_stop(struct np_sampler_cpu *state);
+bool np_clock_advance(struct np_sampler_cpu *state, unsigned int *overruns);
+void np_clock_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
+		     bool late, unsigned int overruns);
+enum hrtimer_restart np_timer_fired(struct hrtimer *timer);
+
+/* NMI context.  Hands a sample to the consumer. */
+static __always_inline void np_deliver(struct np_sampler_cpu *state,
+				       struct pt_regs *regs, bool late)
+{
+	if (likely(--state->limit.countdown))
+		state->sampler->ops->sample(state->sampler, regs, late);
+	else
+		np_limit_sample(state, regs, late);
+}
+
+/*
+ * NMI context.  The distance to the next sample is spread evenly over a whole
+ * period, so where it falls in a load of that period owes nothing to the last.
+ */
+static __always_inline u64 np_next_period(struct np_sampler_cpu *state)
+{
+	u64 period = READ_ONCE(state->period);
+
+	state->random = state->random * 1664525 + 1013904223;
+	return period - period / 2 + mul_u64_u32_shr(period, state->random, 32);
+}
+
+#endif

@@ -1,0 +1,306 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <math.h>
+#include <string.h>
+
+#include "lib/analysis/aggregate.h"
+#include "lib/base/util.h"
+
+struct summing {
+	struct table *table;
+	const struct profile *profile;
+	const struct query *query;
+	struct index index;
+	uint32_t *last_sample; /* for each row, the last that it counted */
+	size_t nr_last_samples;
+	uint64_t *context_samples;
+	/* In a query by symbol alone: each function's row, plus 1. */
+	uint32_t *function_rows;
+};
+
+/* Two locations with one key belong in one row. */
+static uint64_t location_key(const struct profile *profile, unsigned int by,
+			     uint32_t id)
+{
+	const struct location *location = &profile->locations[id];
+
+	if (by & BY_ADDRESS)
+		return id;
+	if (by & BY_SYMBOL)
+		return location->function == PROFILE_NONE ?
+			       id :
+			       1ULL << 32 | location->function;
+	/* One path may be many mappings: several builds, or processes' JITs. */
+	if (by & BY_IMAGE)
+		return (uintptr_t)profile->mappings[location->mapping].path;
+	return 0;
+}
+
+static struct context context_key(const struct profile *profile,
+				  unsigned int by, uint32_t id)
+{
+	const struct context *context = &profile->contexts[id];
+
+	return (struct context){
+		.pid = by & BY_PID ? context->pid : 0,
+		.tid = by & BY_TID ? context->tid : 0,
+		.cpu = by & BY_CPU ? context->cpu : 0,
+		.comm = by & BY_COMM ? context->comm : "",
+		.exe = by & BY_EXE ? context->exe : "",
+	};
+}
+
+static int compare_contexts(const struct profile *profile, unsigned int by,
+			    uint32_t left, uint32_t right)
+{
+	struct context a, b;
+
+	if (left == right)
+		return 0;
+	a = context_key(profile, by, left);
+	b = context_key(profile, by, right);
+	if (a.pid != b.pid)
+		return COMPARE(a.pid, b.pid);
+	if (a.tid != b.tid)
+		return COMPARE(a.tid, b.tid);
+	if (a.cpu != b.cpu)
+		return COMPARE(a.cpu, b.cpu);
+	if (a.comm != b.comm)
+		return strcmp(a.comm, b.comm);
+	return a.exe == b.exe ? 0 : strcmp(a.exe, b.exe);
+}
+
+static uint32_t hash_row(const struct profile *profile, unsigned int by,
+			 uint64_t place, uint32_t context)
+{
+	uint64_t mix = hash_word(0, place);
+
+	if (by & ~BY_LOCATION_ANY) {
+		struct context key = context_key(profile, by, context);
+
+		mix = hash_word(mix, (uint64_t)key.pid << 32 | key.tid);
+		mix = hash_word(hash_word(mix, key.cpu), (uintptr_t)key.comm);
+		mix = hash_word(mix, (uintptr_t)key.exe);
+	}
+	return hash_finish(mix);
+}
+
+static uint64_t caller_key(const struct profile *profile, uint32_t caller)
+{
+	return caller == PROFILE_NONE ?
+		       caller :
+		       location_key(profile, BY_SYMBOL, caller);
+}
+
+static uint32_t hashed_row(struct summing *summing, uint32_t location,
+			   uint32_t caller, uint32_t context)
+{
+	const struct profile *profile = summing->profile;
+	unsigned int by = summing->query->by;
+	uint64_t place = location_key(profile, by, location);
+	uint64_t from = caller_key(profile, caller);
+	uint32_t hash = hash_row(profile, by, hash_word(place, from), context);
+	struct table *table = summing->table;
+
+	index_for_each(&summing->index, hash, slot) {
+		const struct row *row = &table->rows[slot->id];
+
+		if (location_key(profile, by, row->location) == place &&
+		    caller_key(profile, row->caller) == from &&
+		    !compare_contexts(profile, by, row->context, context))
+			return slot->id;
+	}
+	index_add(&summing->index, hash, table->nr_rows);
+	*ARRAY_APPEND(table->rows, table->nr_rows) = (struct row){
+		.location = location, .context = context, .caller = caller
+	};
+	return table->nr_rows - 1;
+}
+
+static uint32_t find_row(struct summing *summing, uint32_t location,
+			 uint32_t caller, uint32_t context)
+{
+	uint32_t function = summing->profile->locations[location].function;
+	uint32_t *rows = summing->function_rows;
+
+	if (!rows || function == PROFILE_NONE)
+		return hashed_row(summing, location, caller, context);
+	if (!rows[function])
+		rows[function] =
+			hashed_row(summing, location, caller, context) + 1;
+	return rows[function] - 1;
+}
+
+/* The main thread speaks for a process, and else the context that ran most. */
+static bool tells_more(const struct summing *summing, uint32_t new,
+		       uint32_t old)
+{
+	const struct context *a = &summing->profile->contexts[new];
+	const struct context *b = &summing->profile->contexts[old];
+
+	if ((a->pid == a->tid) != (b->pid == b->tid))
+		return a->pid == a->tid;
+	return summing->context_samples[new] > summing->context_samples[old];
+}
+
+static void count_frame(struct summing *summing, uint32_t id,
+			unsigned int frame)
+{
+	const struct sample *sample = &summing->profile->samples[id];
+	const uint32_t *frames = profile_frames(summing->profile, sample);
+	const uint32_t *stand_ins = summing->query->stand_ins;
+	uint32_t location = stand_ins ? stand_ins[frames[frame]] :
+					frames[frame];
+	bool has_caller = summing->query->by & BY_CALLER &&
+			  frame + 1 < sample->depth;
+	uint32_t caller = has_caller ? frames[frame + 1] : PROFILE_NONE;
+	uint32_t position =
+		find_row(summing, location, caller, sample->context);
+	struct row *row = &summing->table->rows[position];
+
+	if (position >= summing->nr_last_samples)
+		ARRAY_APPEND(summing->last_sample, summing->nr_last_samples);
+	else if (summing->last_sample[position] == id)
+		return;
+	summing->last_sample[position] = id;
+	row->samples += sample->count;
+	if (!frame)
+		row->self += sample->count;
+	if (tells_more(summing, sample->context, row->context))
+		row->context = sample->context;
+}
+
+static bool has_frame_in(const bool *set, const uint32_t *frames,
+			 unsigned int depth)
+{
+	while (depth--)
+		if (set[frames[depth]])
+			return true;
+	return false;
+}
+
+static bool frame_counts(const struct query *query, const uint32_t *frames,
+			 unsigned int depth, unsigned int i)
+{
+	switch (query->view) {
+	case VIEW_CALLERS:
+		return i && query->subject[frames[i - 1]];
+	case VIEW_CALLEES:
+		return i + 1 < depth && query->subject[frames[i + 1]];
+	default:
+		return true;
+	}
+}
+
+static void count_sample(struct summing *summing, uint32_t id)
+{
+	const struct sample *sample = &summing->profile->samples[id];
+	const uint32_t *frames = profile_frames(summing->profile, sample);
+	const struct query *query = summing->query;
+	unsigned int depth = sample->depth;
+	bool counted = false;
+
+	if (sample->event != query->event ||
+	    (query->focus && !has_frame_in(query->focus, frames, depth)) ||
+	    (query->subject && !has_frame_in(query->subject, frames, depth)))
+		return;
+	if (query->view == VIEW_SELF)
+		depth = 1;
+	for (unsigned int i = 0; i < depth; i++) {
+		if (frame_counts(query, frames, depth, i)) {
+			count_frame(summing, id, i);
+			counted = true;
+		}
+	}
+	summing->table->samples += sample->count;
+	if (!counted)
+		summing->table->rest += sample->count;
+}
+
+static int compare_rows(const void *left, const void *right, void *arg)
+{
+	const struct row *a = left, *b = right;
+	const struct summing *summing = arg;
+	const struct profile *profile = summing->profile;
+	const struct location *here = &profile->locations[a->location];
+	const struct location *there = &profile->locations[b->location];
+	unsigned int by = summing->query->by;
+	int order = COMPARE(b->samples, a->samples);
+
+	if (!order && by & BY_LOCATION_ANY && here->mapping != there->mapping)
+		order = strcmp(profile->mappings[here->mapping].path,
+			       profile->mappings[there->mapping].path);
+	if (!order && by & (BY_ADDRESS | BY_SYMBOL) &&
+	    location_key(profile, by, a->location) !=
+		    location_key(profile, by, b->location))
+		order = COMPARE(here->offset, there->offset);
+	return order ? order :
+		       compare_contexts(profile, by, a->context, b->context);
+}
+
+void aggregate(struct table *table, const struct profile *profile,
+	       const struct query *query)
+{
+	struct summing summing = { .table = table,
+				   .profile = profile,
+				   .query = query };
+
+	*table = (struct table){};
+	if (query->by == BY_SYMBOL)
+		summing.function_rows =
+			xcalloc(profile->nr_functions, sizeof(uint32_t));
+	summing.context_samples =
+		xcalloc(profile->nr_contexts, sizeof(*summing.context_samples));
+	for (uint32_t id = 0; id < profile->nr_samples; id++)
+		summing.context_samples[profile->samples[id].context] +=
+			profile->samples[id].count;
+	for (uint32_t id = 0; id < profile->nr_samples; id++)
+		count_sample(&summing, id);
+	index_free(&summing.index);
+	free(summing.function_rows);
+	free(summing.last_sample);
+	free(summing.context_samples);
+	if (table->rows)
+		qsort_r(table->rows, table->nr_rows, sizeof(*table->rows),
+			compare_rows, &summing);
+}
+
+void table_free(struct table *table)
+{
+	free(table->rows);
+	*table = (struct table){};
+}
+
+bool *select_symbol(const struct profile *profile, const char *symbol)
+{
+	bool *functions = xcalloc(profile->nr_functions, sizeof(bool));
+	bool *set = xcalloc(profile->nr_locations, sizeof(bool));
+	uint64_t offset = 0;
+	bool is_offset = !strncmp(symbol, "0x", 2) &&
+			 parse_u64(symbol + 2, 16, &offset);
+	bool any = false;
+
+	for (uint32_t i = 0; i < profile->nr_functions; i++)
+		functions[i] = function_is(&profile->functions[i], symbol);
+	for (uint32_t i = 0; i < profile->nr_locations; i++) {
+		const struct location *location = &profile->locations[i];
+
+		if (location->function != PROFILE_NONE)
+			set[i] = functions[location->function];
+		else
+			set[i] = is_offset && location->offset == offset;
+		any |= set[i];
+	}
+	free(functions);
+	if (any)
+		return set;
+	free(set);
+	return NULL;
+}
+
+/* Agresti and Coull's interval, which unlike Wald's is never of width 0. */
+double share_margin(uint64_t part, uint64_t whole)
+{
+	double trials = whole + 4.0, share = (part + 2.0) / trials;
+
+	return 100 * 1.96 * sqrt(share * (1 - share) / trials);
+}

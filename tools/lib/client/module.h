@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Getting at the module: loading it, mounting oprofilefs, reading its files. */
+#ifndef NMIPROF_LIB_CLIENT_MODULE_H
+#define NMIPROF_LIB_CLIENT_MODULE_H
+
+#include <stdbool.h>
+
+#define NMIPROF_PROC "/proc/nmiprof"
+#define OPROFILEFS "/dev/oprofile"
+
+bool module_is_loaded(void);
+bool oprofilefs_is_mounted(void);
+
+/*
+ * Each does nothing if that is so already, and otherwise dies with the cause if
+ * it cannot.  The module is loaded idle.  Mounting loads it first.
+ */
+void module_load(void);
+void oprofilefs_mount(void);
+
+/* The rest of the line that begins with the word @key, to be freed; or NULL. */
+char *read_field(const char *path, const char *key);
+
+/* The same for the first CPU's @key in /proc/cpuinfo. */
+char *read_cpuinfo(const char *key);
+
+/* One write to an existing file.  Returns 0, or -1 with errno set. */
+int write_text(const char *path, const char *text);
+
+/* Dies of a refusal, in errno, with the sentence that oprofilefs left for it. */
+void oprofilefs_die(const char *what) __attribute__((noreturn));
+
+#endif

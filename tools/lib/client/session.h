@@ -1,0 +1,88 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The recording engine: samples go from the module into a profile.  What then
+ * becomes of the profile is the caller's affair:
+ *
+ *	session = session_open(&options, &profile);
+ *	session_start(session);
+ *	whenever session_fd() is readable:
+ *		session_pump(session);
+ *	each second, or on demand:
+ *		session_collect(session);
+ *		recording_flush(writer), or show it and profile_forget_samples();
+ *	session_stop(session);
+ *	session_collect(session);
+ *	session_close(session);
+ *
+ * Between calls the caller may forget samples and locations, zero the tallies,
+ * or start another writer on the same profile.  Every call dies on an error.
+ * record/run.h does all of this for a command, processes or the machine.
+ */
+#ifndef NMIPROF_LIB_CLIENT_SESSION_H
+#define NMIPROF_LIB_CLIENT_SESSION_H
+
+#include <sys/types.h>
+
+#include "lib/symbols/image.h"
+#include "uapi/stream.h"
+
+/* The depth that -g asks for. */
+#define SESSION_DEFAULT_DEPTH 127
+
+struct session;
+
+struct session_event {
+	const char *name; /* as the module spells it: see event_translate() */
+	uint64_t period; /* 0 to go by the rate */
+};
+
+/* Zeroed, it samples cycles on the whole machine at the module's default rate. */
+struct session_options {
+	struct session_event events[NP_STREAM_MAX_EVENTS];
+	unsigned int nr_events;
+	unsigned int hz;
+	unsigned int depth; /* callers in a sample */
+	const char *source;
+	uint64_t buffer_size; /* in words */
+	uint64_t cpu_buffer_size; /* in entries of two words */
+
+	/* These processes, and the children that they have from now on. */
+	pid_t pids[NP_STREAM_MAX_TARGETS];
+	unsigned int nr_pids;
+	/* All that descends from the children that we have from now on. */
+	bool own_children;
+
+	struct image_paths paths;
+};
+
+/* The slow part: loads, mounts, allocates and takes the counters. */
+struct session *session_open(const struct session_options *options,
+			     struct profile *profile);
+void session_close(struct session *session);
+
+/*
+ * Both may be repeated.  After the first start the profile has its events and
+ * info.  After a stop it has every sample, though not yet every name.
+ */
+void session_start(struct session *session);
+void session_stop(struct session *session);
+
+/* False also once someone else has written 0 to /dev/oprofile/enable. */
+bool session_is_running(const struct session *session);
+
+/* To poll for input; -1, which poll() skips, while it is not running. */
+int session_fd(const struct session *session);
+
+/* Decodes what has come, without waiting. */
+void session_pump(struct session *session);
+
+/* Brings the profile up to this moment, and names all its locations. */
+void session_collect(struct session *session);
+
+/* There were options->pids, and all of them have exited. */
+bool session_targets_are_gone(const struct session *session);
+
+/* To poll for input: one of those that is left, or -1. */
+int session_target_fd(const struct session *session);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Reads a gzip file one whole, checked member at a time. */
+#ifndef NMIPROF_LIB_PPROF_GZIP_READER_H
+#define NMIPROF_LIB_PPROF_GZIP_READER_H
+
+#include <stdint.h>
+#include <zlib.h>
+
+struct gzip_reader {
+	uint8_t *data; /* the member that was read last */
+	size_t size;
+	uint64_t end; /* its end in the file */
+
+	/* private: */
+	int fd;
+	size_t room;
+	z_stream zlib;
+	uint8_t input[1 << 16];
+};
+
+enum member_status {
+	MEMBER_WHOLE,
+	MEMBER_NONE, /* the file ends where a member does */
+	MEMBER_TORN,
+	MEMBER_DAMAGED,
+	MEMBER_TOO_LARGE,
+	MEMBER_UNREADABLE, /* see errno */
+};
+
+struct gzip_reader *gzip_reader_open(int fd);
+enum member_status gzip_reader_next(struct gzip_reader *members);
+void gzip_reader_close(struct gzip_reader *members);
+
+#endif

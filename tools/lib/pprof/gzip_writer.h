@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Appends gzip members to a file, each whole or not at all. */
+#ifndef NMIPROF_LIB_PPROF_GZIP_WRITER_H
+#define NMIPROF_LIB_PPROF_GZIP_WRITER_H
+
+#include <stdint.h>
+#include <sys/types.h>
+#include <zlib.h>
+
+struct gzip_buffer {
+	uint8_t *bytes;
+	size_t size, room;
+};
+
+struct gzip_writer {
+	/* private: */
+	int fd;
+	int error; /* errno of the first failure */
+	off_t whole; /* where the last whole member ends; -1 if not a file */
+	z_stream zlib;
+	struct gzip_buffer plain, packed;
+};
+
+void gzip_writer_init(struct gzip_writer *writer, int fd);
+void gzip_writer_free(struct gzip_writer *writer);
+
+/* Where up to @size bytes may be put. */
+uint8_t *gzip_reserve(struct gzip_writer *writer, size_t size);
+
+/* Adds the first @size of those.  The member may end after them. */
+void gzip_commit(struct gzip_writer *writer, size_t size);
+
+/* Ends the member and syncs the file.  Returns 0, or the first errno so far. */
+int gzip_sync(struct gzip_writer *writer);
+
+#endif

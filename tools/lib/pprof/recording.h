@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A profile as an append-only pprof file; see Documentation/recording.rst. */
+#ifndef NMIPROF_LIB_PPROF_RECORDING_H
+#define NMIPROF_LIB_PPROF_RECORDING_H
+
+#include "lib/profile/profile.h"
+
+#define RECORDING_DEFAULT_PATH "nmiprof.pb.gz"
+#define RECORDING_FORMAT 1
+
+struct recording_writer;
+
+/* @fd may be a pipe, and stays the caller's.  Writes nothing yet. */
+struct recording_writer *recording_writer_new(int fd, struct profile *profile);
+
+/*
+ * Appends what is new in the profile, and syncs a regular file.  Name the new
+ * locations first.  All events must be there at the first call, which writes
+ * the header; info, tallies and the events' periods may change at any time.
+ *
+ * So that memory levels off, the samples are then forgotten, and at times the
+ * locations too: keep no context, location or function across this call.
+ * Mappings and events stay.
+ *
+ * Returns 0, or -1 with errno set.  After a failure a regular file ends with
+ * its last whole member, and every further call fails.
+ */
+int recording_flush(struct recording_writer *writer);
+
+/* A last flush, which marks the recording as finished.  Frees @writer. */
+int recording_finish(struct recording_writer *writer);
+
+/* Writes a whole profile, whose samples are gone afterwards. */
+int recording_write(int fd, struct profile *profile);
+
+/* What a reader may leave out, to sum samples that differ only in that. */
+enum {
+	OMIT_PID = 1 << 0,
+	OMIT_TID = 1 << 1,
+	OMIT_CPU = 1 << 2,
+	OMIT_COMM = 1 << 3,
+	OMIT_EXE = 1 << 4,
+	OMIT_CALLERS = 1 << 5,
+	OMIT_CONTEXT = OMIT_PID | OMIT_TID | OMIT_CPU | OMIT_COMM | OMIT_EXE,
+};
+
+struct recording_filter {
+	unsigned int omit;
+	/* If set, sees each context before anything is left out of it. */
+	bool (*wanted)(const struct context *context, void *arg);
+	void *arg;
+	/* The recorder is known to be at work, so that is worth no warning. */
+	bool growing;
+};
+
+/*
+ * Adds the recording on @fd to @profile, so reading several sums them.  Events
+ * are matched by name.  @name is for messages; @filter may be NULL.
+ *
+ * A torn or damaged end is no error: what comes before it is read, and a
+ * warning says where the file ends.  Otherwise returns false and a message in
+ * *@error, for the caller to print and free.
+ */
+bool recording_read(struct profile *profile, int fd, const char *name,
+		    const struct recording_filter *filter, char **error);
+
+/* The same by path, "-" being standard input.  Dies on an error. */
+void recording_load(struct profile *profile, const char *path,
+		    const struct recording_filter *filter);
+
+#endif

@@ -1,0 +1,250 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A profile in memory: what the recorder fills and every report reads.
+ *
+ *	sample -> context (who ran, and where)
+ *	       -> frames: locations -> mapping (which image)
+ *				    -> function (which name)
+ *
+ * Things refer to each other by their position in the profile's arrays.  The
+ * functions that add a thing return the position of an equal one if there is
+ * one, and copy the strings they are given.  Arrays move as they grow; strings
+ * do not, and are never NULL.  Two paths, or two comms, or two function names,
+ * are equal only if their pointers are.
+ */
+#ifndef NMIPROF_LIB_PROFILE_PROFILE_H
+#define NMIPROF_LIB_PROFILE_PROFILE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "lib/base/index.h"
+#include "lib/base/strtab.h"
+
+#define PROFILE_NONE UINT32_MAX
+#define PROFILE_MAX_EVENTS 64
+#define PROFILE_MAX_DEPTH 1024
+#define PROFILE_MAX_INFO 256
+
+struct event {
+	const char *name; /* what was really sampled: "cpu-clock" for a timer */
+	uint64_t period; /* mean events between samples; 0 if unknown */
+	uint32_t hz; /* the rate asked for; 0 if a period was */
+	bool clock; /* the period is in nanoseconds */
+	uint64_t samples; /* kept by profile_add_sample() */
+};
+
+/* Says what a location's offset counts from.  Recordings hold these numbers. */
+enum mapping_kind {
+	MAPPING_FILE, /* the start of the ELF file */
+	MAPPING_KERNEL, /* _stext */
+	MAPPING_MODULE, /* the module's address in /proc/modules */
+	MAPPING_VDSO, /* the start of the vDSO */
+	MAPPING_ANON, /* 0: JIT code, or a user address in no known file */
+	MAPPING_KERNEL_ANON, /* 0: BPF programs, trampolines */
+	NR_MAPPING_KINDS
+};
+
+/*
+ * An image, wherever and however often it was mapped.  @path is absolute for a
+ * file, and otherwise "[kernel]", "[MODULE]", "[vdso]", "[anon]", "[bpf]"...
+ */
+struct mapping {
+	enum mapping_kind kind;
+	const char *path;
+	const char *build_id; /* lower-case hex, or "" */
+	uint64_t mtime; /* of a file with no build ID, in ns; else 0 */
+	uint32_t pid; /* owner of a MAPPING_ANON; else 0 */
+	/* Where offset 0 of a kernel or module was, or 0.  Not compared. */
+	uint64_t base;
+};
+
+struct function {
+	const char *name; /* demangled */
+	const char *system_name; /* as in the symbol table */
+	uint64_t start; /* offset of its first instruction */
+	uint32_t mapping;
+};
+
+struct location {
+	uint64_t offset;
+	uint32_t mapping;
+	uint32_t function; /* PROFILE_NONE if it has no name */
+};
+
+/* An unknown number is PROFILE_NONE, and an unknown string "". */
+struct context {
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t cpu;
+	const char *comm;
+	const char *exe; /* path of the task's program; "" for kernel threads */
+};
+
+#define CONTEXT_UNKNOWN \
+	((struct context){ PROFILE_NONE, PROFILE_NONE, PROFILE_NONE, "", "" })
+
+struct sample {
+	uint64_t count;
+	uint32_t context;
+	uint32_t stack; /* see profile_frames() */
+	uint16_t depth; /* at least 1 */
+	uint16_t event;
+};
+
+/* Sums over the recording.  Those up to TALLY_LOST_OTHER are lost samples. */
+enum tally {
+	TALLY_LOST_CPU_BUFFER,
+	TALLY_LOST_EVENT_BUFFER,
+	TALLY_LOST_NO_MM,
+	TALLY_LOST_NO_MAPPING,
+	TALLY_LOST_THROTTLED,
+	TALLY_LOST_OVERRUN,
+	TALLY_LOST_OTHER,
+	TALLY_CUT_STACKS, /* samples stored with part of their stack */
+	TALLY_LATE, /* samples whose timer fired late */
+	TALLY_DURATION_NS, /* time on the wall */
+	TALLY_BUSY_NS, /* CPU time of what was watched; 0 if unknown */
+	TALLY_IDLE_NS, /* idle time of all CPUs, in a whole-machine profile */
+	NR_TALLIES
+};
+
+/* Keys for profile_set_info().  Others may be added freely. */
+#define INFO_SOURCE "source" /* pmu, perf, nmi, timer */
+#define INFO_REASON "reason" /* why that source */
+#define INFO_TARGET "target" /* the command line, "pid 1,2" or "all CPUs" */
+#define INFO_KERNEL "kernel" /* uname -r */
+#define INFO_MACHINE "machine" /* uname -m */
+#define INFO_HOST "host"
+#define INFO_CPU "cpu" /* model name */
+#define INFO_CPU_MHZ "cpu_mhz"
+#define INFO_CPUS "cpus" /* how many were online */
+
+/* The value of a key on which summed recordings differ. */
+#define INFO_VARIOUS "(various)"
+
+struct info {
+	const char *key;
+	const char *value;
+};
+
+/* A zeroed profile is empty.  Read the arrays freely; add by the functions. */
+struct profile {
+	struct event events[PROFILE_MAX_EVENTS];
+	struct mapping *mappings;
+	struct function *functions;
+	struct location *locations;
+	struct context *contexts;
+	struct sample *samples;
+	uint32_t *frames;
+	struct info *info;
+	uint32_t nr_events, nr_mappings, nr_functions, nr_locations;
+	uint32_t nr_contexts, nr_samples, nr_frames, nr_info;
+
+	uint64_t start_ns; /* since the epoch; 0 if unknown */
+	uint64_t tally[NR_TALLIES];
+	bool unfinished; /* the recorder is running, or did not end cleanly */
+
+	/* private: */
+	struct strtab strings, names;
+	struct index mapping_index, function_index, location_index;
+	struct index context_index, sample_index;
+	uint32_t generation; /* counts calls of profile_forget_locations() */
+};
+
+/* Leaves the profile empty. */
+void profile_free(struct profile *profile);
+
+/* A later value replaces an earlier one.  Keys past the limit are dropped. */
+void profile_set_info(struct profile *profile, const char *key,
+		      const char *value);
+
+/* NULL if the key was never set. */
+const char *profile_info(const struct profile *profile, const char *key);
+
+/* Always adds one.  PROFILE_NONE if there are too many. */
+uint32_t profile_add_event(struct profile *profile, const struct event *event);
+
+/* NULL strings are taken as "". */
+uint32_t profile_add_mapping(struct profile *profile,
+			     const struct mapping *mapping);
+uint32_t profile_add_context(struct profile *profile,
+			     const struct context *context);
+
+uint32_t profile_add_function(struct profile *profile,
+			      const struct function *function);
+
+/* PROFILE_NONE if it has not been added. */
+uint32_t profile_find_function(const struct profile *profile, uint32_t mapping,
+			       uint64_t start, const char *system_name);
+
+/* A new location has no name; set its ->function, or see lib/symbols/symbolizer.h. */
+uint32_t profile_add_location(struct profile *profile, uint32_t mapping,
+			      uint64_t offset);
+
+/* One address may have had two names, as when JIT code was replaced. */
+uint32_t profile_add_named_location(struct profile *profile,
+				    const struct location *new);
+
+/* A hint that it will be added soon. */
+void profile_expect_location(const struct profile *profile, uint32_t mapping,
+			     uint64_t offset);
+
+/*
+ * @frames are locations, the sampled one first and then its callers.  A caller
+ * is its return address less one, so that it lies within the call instruction.
+ * @depth is 1 to PROFILE_MAX_DEPTH.
+ */
+void profile_add_sample(struct profile *profile, uint32_t event,
+			uint32_t context, const uint32_t *frames,
+			unsigned int depth, uint64_t count);
+
+/* Saves memory.  What is added later is not summed with what is there. */
+void profile_seal(struct profile *profile);
+
+/* Drops all samples and contexts.  The events' totals stay. */
+void profile_forget_samples(struct profile *profile);
+
+/* The same, and all locations and functions too.  Mappings stay. */
+void profile_forget_locations(struct profile *profile);
+
+uint64_t profile_samples(const struct profile *profile);
+uint64_t profile_lost(const struct profile *profile);
+
+static inline const uint32_t *profile_frames(const struct profile *profile,
+					     const struct sample *sample)
+{
+	return &profile->frames[sample->stack];
+}
+
+static inline bool profile_has_stacks(const struct profile *profile)
+{
+	return profile->nr_frames > profile->nr_samples;
+}
+
+static inline const struct mapping *
+location_mapping(const struct profile *profile, uint32_t location)
+{
+	return &profile->mappings[profile->locations[location].mapping];
+}
+
+static inline bool mapping_is_kernel(const struct mapping *mapping)
+{
+	return mapping->kind == MAPPING_KERNEL ||
+	       mapping->kind == MAPPING_MODULE ||
+	       mapping->kind == MAPPING_KERNEL_ANON;
+}
+
+/* The last part of the path, as reports show it. */
+const char *mapping_name(const struct mapping *mapping);
+
+#define LOCATION_NAME_SIZE 20
+
+/* The function's name, or else the offset as "0x1a2b", written to @buffer. */
+const char *location_name(const struct profile *profile, uint32_t location,
+			  char buffer[LOCATION_NAME_SIZE]);
+
+/* Is @symbol the name, the system name or the name up to its parameters? */
+bool function_is(const struct function *function, const char *symbol);
+
+#endif

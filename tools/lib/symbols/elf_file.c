@@ -1,0 +1,182 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "lib/base/create.h"
+#include "lib/base/util.h"
+#include "lib/symbols/elf_file.h"
+
+/* Tables are read into memory, and a sparse file can claim any size. */
+#define TABLES_LIMIT (1ULL << 30)
+
+int open_regular(int directory, const char *path, int flags)
+{
+	struct stat status;
+	int fd;
+
+	if (fstatat(directory, path, &status, 0))
+		return -1;
+	if (S_ISREG(status.st_mode)) {
+		/* It may be swapped meanwhile, so do not block; look again. */
+		fd = openat(directory, path,
+			    flags | O_RDONLY | O_NONBLOCK | O_NOCTTY |
+				    O_CLOEXEC);
+		if (fd < 0 || (!fstat(fd, &status) && S_ISREG(status.st_mode)))
+			return fd;
+		close(fd);
+	}
+	errno = EINVAL;
+	return -1;
+}
+
+uint64_t file_mtime(int fd)
+{
+	struct stat status;
+
+	if (fstat(fd, &status))
+		return 0;
+	return status.st_mtim.tv_sec * 1000000000ULL + status.st_mtim.tv_nsec;
+}
+
+bool file_is_trusted(int fd)
+{
+	struct stat status;
+
+	return !fstat(fd, &status) && !is_foreign(&status);
+}
+
+static bool tables_fit(Elf *elf)
+{
+	uint64_t room = TABLES_LIMIT;
+	Elf_Scn *section = NULL;
+	GElf_Phdr segment;
+	GElf_Shdr header;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_NOTE &&
+		    __builtin_sub_overflow(room, segment.p_filesz, &room))
+			return false;
+	while ((section = elf_nextscn(elf, section)) &&
+	       gelf_getshdr(section, &header))
+		if ((header.sh_type == SHT_SYMTAB ||
+		     header.sh_type == SHT_DYNSYM ||
+		     header.sh_type == SHT_STRTAB ||
+		     header.sh_type == SHT_NOTE) &&
+		    __builtin_sub_overflow(room, header.sh_size, &room))
+			return false;
+	return true;
+}
+
+bool elf_file_adopt(struct elf_file *file, int fd, const char *path)
+{
+	Elf *elf;
+
+	/* Read, not mapped: a file that its owner cuts short raises no SIGBUS. */
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	if (elf_kind(elf) != ELF_K_ELF && file_is_trusted(fd)) {
+		elf_end(elf);
+		elf = dwelf_elf_begin(fd);
+	}
+	if (elf_kind(elf) != ELF_K_ELF || !tables_fit(elf)) {
+		elf_end(elf);
+		close(fd);
+		errno = ENOEXEC;
+		return false;
+	}
+	*file = (struct elf_file){ elf, fd, xstrdup(path) };
+	return true;
+}
+
+bool elf_file_open(struct elf_file *file, const char *path)
+{
+	int fd = open_regular(AT_FDCWD, path, 0);
+
+	return fd >= 0 && elf_file_adopt(file, fd, path);
+}
+
+bool elf_file_from_memory(struct elf_file *file, const void *bytes, size_t size,
+			  const char *name)
+{
+	int fd = memfd_create("elf", MFD_CLOEXEC);
+
+	if (fd < 0)
+		return false;
+	if (pwrite(fd, bytes, size, 0) == (ssize_t)size)
+		return elf_file_adopt(file, fd, name);
+	close(fd);
+	return false;
+}
+
+bool elf_file_own_vdso(struct elf_file *file)
+{
+	ElfW(Ehdr) header;
+	const void *start = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!start)
+		return false;
+	memcpy(&header, start, sizeof(header));
+	/* The section headers come last. */
+	return elf_file_from_memory(file, start,
+				    header.e_shoff + (size_t)header.e_shnum *
+							     header.e_shentsize,
+				    "[vdso]");
+}
+
+void elf_file_close(struct elf_file *file)
+{
+	if (!file->elf)
+		return;
+	elf_end(file->elf);
+	close(file->fd);
+	free(file->path);
+	*file = (struct elf_file){};
+}
+
+void elf_build_id(Elf *elf, char hex[BUILD_ID_SIZE])
+{
+	const void *bytes = NULL;
+	ssize_t size = 0;
+
+	if (elf_kind(elf) == ELF_K_ELF && tables_fit(elf))
+		size = dwelf_elf_gnu_build_id(elf, &bytes);
+	build_id_format(hex, bytes, size > 0 ? size : 0);
+}
+
+Elf_Scn *elf_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header)
+{
+	Elf_Scn *section = NULL;
+
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, header) && header->sh_type == type)
+			break;
+	return section;
+}
+
+Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header)
+{
+	Elf_Scn *section = NULL;
+
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, header) &&
+		    !strcmp(section_name(elf, header), name))
+			return header->sh_size <= TABLES_LIMIT ? section : NULL;
+	return NULL;
+}
+
+const char *section_name(Elf *elf, const GElf_Shdr *header)
+{
+	const char *name = NULL;
+	size_t names;
+
+	if (!elf_getshdrstrndx(elf, &names))
+		name = elf_strptr(elf, names, header->sh_name);
+	return name ? name : "";
+}

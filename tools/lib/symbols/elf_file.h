@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Small steps with ELF files, for the code behind image.h and symtab.h. */
+#ifndef NMIPROF_LIB_SYMBOLS_ELF_FILE_H
+#define NMIPROF_LIB_SYMBOLS_ELF_FILE_H
+
+#include <gelf.h>
+
+#include "lib/symbols/image.h"
+
+/*
+ * Opens @path, relative to @directory, only if it is a regular file: a watched
+ * program could have left a FIFO or a device there.  @flags may be O_NOFOLLOW.
+ */
+int open_regular(int directory, const char *path, int flags);
+
+/* In nanoseconds; 0 on an error. */
+uint64_t file_mtime(int fd);
+
+/* Is it root's or ours?  Only such are unpacked, since that has no bound. */
+bool file_is_trusted(int fd);
+
+/* Takes @fd over, and unpacks a compressed file.  False if it is not ELF. */
+bool elf_file_adopt(struct elf_file *file, int fd, const char *path);
+bool elf_file_open(struct elf_file *file, const char *path);
+bool elf_file_from_memory(struct elf_file *file, const void *bytes, size_t size,
+			  const char *name);
+bool elf_file_own_vdso(struct elf_file *file);
+void elf_file_close(struct elf_file *file);
+
+/* These take a NULL @elf as a file with nothing in it. */
+void elf_build_id(Elf *elf, char hex[BUILD_ID_SIZE]);
+Elf_Scn *elf_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header);
+Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
+
+/* "" if it has none. */
+const char *section_name(Elf *elf, const GElf_Shdr *header);
+
+static inline bool section_is_code(const GElf_Shdr *header)
+{
+	return header->sh_flags & SHF_ALLOC && header->sh_flags & SHF_EXECINSTR;
+}
+
+/* Takes @file over. */
+struct image *image_from_file(const struct mapping *mapping,
+			      struct elf_file file,
+			      const struct image_paths *paths, char **error);
+
+/* Fills in @image->debug, if there is such a file. */
+void find_debug_file(struct image *image, const struct mapping *mapping,
+		     const struct image_paths *paths);
+
+#endif

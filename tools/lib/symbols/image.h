@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The ELF files behind a mapping, checked to be the ones that were recorded. */
+#ifndef NMIPROF_LIB_SYMBOLS_IMAGE_H
+#define NMIPROF_LIB_SYMBOLS_IMAGE_H
+
+#include <libelf.h>
+
+#include "lib/profile/profile.h"
+
+/* Where the user says that files are.  Any may be NULL. */
+struct image_paths {
+	const char *sysroot;
+	const char *vmlinux;
+	const char *system_map;
+	/* Directories, separated by commas, to search in depth by file name. */
+	const char *search;
+};
+
+struct elf_file {
+	Elf *elf; /* NULL if there is no such file */
+	int fd;
+	char *path;
+};
+
+/* A run of code: where it is in the mapping, and where the ELF file puts it. */
+struct image_extent {
+	uint64_t offset;
+	uint64_t size;
+	uint64_t address; /* in a module, 0: addresses count from the section */
+	size_t section; /* in a module, its index; else 0 */
+};
+
+struct image {
+	struct elf_file code;
+	struct elf_file debug; /* found by build ID or debuglink */
+	struct image_extent *extents;
+	size_t nr_extents;
+};
+
+/*
+ * Finds a program, library, module or vmlinux by its path or build ID.
+ * @release is the recording's INFO_KERNEL, or NULL.  Returns NULL and a message
+ * in *@error, for the caller to free, if there is none or it is another build.
+ */
+struct image *image_find(const struct mapping *mapping, const char *release,
+			 const struct image_paths *paths, char **error);
+
+/* The same for @fd, which is known to be the file.  Takes @fd over. */
+struct image *image_from_fd(const struct mapping *mapping, int fd,
+			    const struct image_paths *paths, char **error);
+
+void image_close(struct image *image);
+
+/* The extent that holds a location's @offset, or NULL. */
+const struct image_extent *image_extent_at(const struct image *image,
+					   uint64_t offset);
+
+/* The name of the section that an extent of a module is. */
+const char *extent_section_name(const struct image *image,
+				const struct image_extent *extent);
+
+/* The address that objdump and DWARF use for @offset. */
+static inline uint64_t extent_address(const struct image_extent *extent,
+				      uint64_t offset)
+{
+	return offset - extent->offset + extent->address;
+}
+
+/* Room for the longest build ID that is kept, in hex. */
+#define BUILD_ID_SIZE (2 * 64 + 1)
+
+void build_id_format(char hex[BUILD_ID_SIZE], const void *bytes, size_t size);
+
+/*
+ * Sets the build ID of a file's @mapping from @fd, using @hex to hold it, or
+ * the mtime if it has none.  Call it before profile_add_mapping().
+ */
+void mapping_identify(struct mapping *mapping, int fd, char hex[BUILD_ID_SIZE]);
+
+#endif
