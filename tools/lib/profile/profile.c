@@ -132,8 +132,10 @@ uint32_t profile_add_context(struct profile *profile,
 
 	new.comm = intern(&profile->names, new.comm);
 	new.exe = intern(&profile->strings, new.exe);
+	new.cgroup = intern(&profile->names, new.cgroup);
+	new.container = intern(&profile->names, new.container);
 	mix = hash_word(hash_word(0, (uint64_t) new.pid << 32 | new.tid),
-			new.cpu);
+			new.cpu + new.time_ns);
 	mix = hash_word(mix, (uintptr_t) new.comm);
 	hash = hash_finish(hash_word(mix, (uintptr_t) new.exe));
 
@@ -142,7 +144,11 @@ uint32_t profile_add_context(struct profile *profile,
 
 		if (old->pid == new.pid && old->tid == new.tid &&
 		    old->cpu == new.cpu && old->comm == new.comm &&
-		    old->exe == new.exe)
+		    old->exe == new.exe && old->cgroup == new.cgroup &&
+		    old->container == new.container &&
+		    old->state == new.state &&
+		    old->stack_end == new.stack_end &&
+		    old->time_ns == new.time_ns && old->span_ns == new.span_ns)
 			return slot->id;
 	}
 	index_add(&profile->context_index, hash, profile->nr_contexts);

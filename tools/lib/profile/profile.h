@@ -72,6 +72,33 @@ struct location {
 	uint32_t function; /* PROFILE_NONE if it has no name */
 };
 
+/* What a thread was doing.  Only the event "wall-clock" knows. */
+enum thread_state {
+	STATE_UNKNOWN,
+	STATE_RUNNING,
+	STATE_RUNNABLE,
+	STATE_BLOCKED,
+	NR_THREAD_STATES
+};
+
+/* Whether a stack reaches its outermost frame, or why it does not. */
+enum stack_end {
+	STACK_UNKNOWN, /* there is none, or it is a walk of frame pointers */
+	STACK_WHOLE,
+	STACK_NO_RULE, /* its last frame has no unwind rule or frame pointer */
+	STACK_NO_TABLES, /* that frame's file could not be read, or not in time */
+	STACK_BAD_RULE, /* the rule is malformed, or leads out of all code */
+	STACK_TOO_LARGE, /* it goes on past the bytes that are copied */
+	STACK_TOO_DEEP, /* it has more frames than are kept */
+	STACK_NO_ROOM, /* a buffer had no room for its bytes */
+	STACK_NOT_IN_MEMORY, /* it goes on in a page that was not there */
+	STACK_NO_MAPPINGS, /* the process's mappings could not be read */
+	STACK_NO_USER_FRAMES, /* the task was being born, in exec, or exiting */
+	NR_STACK_ENDS
+};
+
+#define TIME_UNKNOWN UINT64_MAX
+
 /* An unknown number is PROFILE_NONE, and an unknown string "". */
 struct context {
 	uint32_t pid;
@@ -79,10 +106,24 @@ struct context {
 	uint32_t cpu;
 	const char *comm;
 	const char *exe; /* path of the task's program; "" for kernel threads */
+	const char *cgroup; /* its path, from the root */
+	const char *container;
+	enum thread_state state;
+	enum stack_end stack_end;
+	/* The samples lie evenly over @span_ns, from this long after the start. */
+	uint64_t time_ns;
+	uint64_t span_ns;
 };
 
-#define CONTEXT_UNKNOWN \
-	((struct context){ PROFILE_NONE, PROFILE_NONE, PROFILE_NONE, "", "" })
+#define CONTEXT_UNKNOWN                         \
+	((struct context){ .pid = PROFILE_NONE, \
+			   .tid = PROFILE_NONE, \
+			   .cpu = PROFILE_NONE, \
+			   .comm = "",          \
+			   .exe = "",           \
+			   .cgroup = "",        \
+			   .container = "",     \
+			   .time_ns = TIME_UNKNOWN })
 
 struct sample {
 	uint64_t count;
@@ -144,6 +185,8 @@ struct profile {
 	uint64_t start_ns; /* since the epoch; 0 if unknown */
 	uint64_t tally[NR_TALLIES];
 	bool unfinished; /* the recorder is running, or did not end cleanly */
+	/* While this is above 0, a flush forgets no location. */
+	unsigned int holds;
 
 	/* private: */
 	struct strtab strings, names;
