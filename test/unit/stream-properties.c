@@ -159,8 +159,11 @@ static uint64_t put_sample(struct np_record *record)
 	record->nr_kernel = below(depth + 1);
 	record->nr_user = depth - record->nr_kernel;
 
-	context = (struct context){ task.tgid, task.tid, cpu, task.comm,
-				    path_of(task.exe, "") };
+	context = (struct context){ .pid = task.tgid,
+				    .tid = task.tid,
+				    .cpu = cpu,
+				    .comm = task.comm,
+				    .exe = path_of(task.exe, "") };
 	hash = make_frames(record,
 			   hash_context(record->counter ? "branches" : "cycles",
 					&context));

@@ -7,7 +7,7 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
-#include "lib/symbols/symtab.h"
+#include "lib/profile/demangle.h"
 
 char *demangle(const char *name)
 {

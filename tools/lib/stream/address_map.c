@@ -4,7 +4,6 @@
 
 #include "lib/base/util.h"
 #include "lib/stream/address_map.h"
-#include "lib/symbols/symbolizer.h"
 
 struct known_file {
 	uint64_t cookie;

@@ -14,7 +14,7 @@
 #ifndef NMIPROF_LIB_STREAM_STREAM_H
 #define NMIPROF_LIB_STREAM_STREAM_H
 
-#include "lib/symbols/image.h"
+#include "lib/profile/naming.h"
 
 struct stream;
 

@@ -8,13 +8,6 @@
 #include "lib/base/util.h"
 #include "lib/symbols/elf_file.h"
 
-void build_id_format(char hex[BUILD_ID_SIZE], const void *bytes, size_t size)
-{
-	hex[0] = '\0';
-	for (size_t i = 0; i < size && 2 * i + 2 < BUILD_ID_SIZE; i++)
-		snprintf(hex + 2 * i, 3, "%02x", ((const uint8_t *)bytes)[i]);
-}
-
 void mapping_identify(struct mapping *mapping, int fd, char hex[BUILD_ID_SIZE])
 {
 	Elf *elf;

@@ -5,7 +5,7 @@
 
 #include <libelf.h>
 
-#include "lib/profile/profile.h"
+#include "lib/profile/naming.h"
 
 /* Where the user says that files are.  Any may be NULL. */
 struct image_paths {
@@ -65,11 +65,6 @@ static inline uint64_t extent_address(const struct image_extent *extent,
 {
 	return offset - extent->offset + extent->address;
 }
-
-/* Room for the longest build ID that is kept, in hex. */
-#define BUILD_ID_SIZE (2 * 64 + 1)
-
-void build_id_format(char hex[BUILD_ID_SIZE], const void *bytes, size_t size);
 
 /*
  * Sets the build ID of a file's @mapping from @fd, using @hex to hold it, or

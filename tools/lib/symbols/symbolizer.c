@@ -34,25 +34,6 @@ struct symbolizer {
 	uint32_t generation;
 };
 
-void location_set_symbol(struct profile *profile, uint32_t location,
-			 const char *system_name, uint64_t start)
-{
-	struct location *place = &profile->locations[location];
-	struct function function = { .system_name = system_name,
-				     .start = start,
-				     .mapping = place->mapping };
-	char *plain;
-
-	place->function = profile_find_function(profile, place->mapping, start,
-						system_name);
-	if (place->function != PROFILE_NONE)
-		return;
-	plain = demangle(system_name);
-	function.name = plain ? plain : system_name;
-	place->function = profile_add_function(profile, &function);
-	free(plain);
-}
-
 static struct source *source_of(struct symbolizer *symbolizer, uint32_t mapping)
 {
 	while (symbolizer->nr_sources <= mapping)

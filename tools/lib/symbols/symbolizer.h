@@ -44,8 +44,4 @@ void symbolizer_run(struct symbolizer *symbolizer);
  */
 void symbolizer_watch_jit(struct symbolizer *symbolizer, uint32_t mapping);
 
-/* Names a location by other means, such as the kernel's word.  Demangles. */
-void location_set_symbol(struct profile *profile, uint32_t location,
-			 const char *system_name, uint64_t start);
-
 #endif

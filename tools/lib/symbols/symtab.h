@@ -54,7 +54,4 @@ void symtab_add(struct symtab *table, const char *name, uint64_t start,
 		uint64_t size, uint32_t rank);
 void symtab_sort(struct symtab *table);
 
-/* A C++ or Rust name in its source form, to be freed; NULL for any other. */
-char *demangle(const char *name);
-
 #endif
