@@ -10,7 +10,7 @@
 #include "legacy/legacy.h"
 #include "legacy/store.h"
 #include "lib/base/create.h"
-#include "lib/symbols/elf_file.h"
+#include "lib/base/file.h"
 
 /* The first four are the bits, in order. */
 static const struct {

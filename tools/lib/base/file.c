@@ -83,6 +83,26 @@ char *read_file(const char *path, size_t *size, char **error)
 	return data;
 }
 
+int open_regular(int directory, const char *path, int flags)
+{
+	struct stat status;
+	int fd;
+
+	if (fstatat(directory, path, &status, 0))
+		return -1;
+	if (S_ISREG(status.st_mode)) {
+		/* It may be swapped meanwhile, so do not block; look again. */
+		fd = openat(directory, path,
+			    flags | O_RDONLY | O_NONBLOCK | O_NOCTTY |
+				    O_CLOEXEC);
+		if (fd < 0 || (!fstat(fd, &status) && S_ISREG(status.st_mode)))
+			return fd;
+		close(fd);
+	}
+	errno = EINVAL;
+	return -1;
+}
+
 char *skip_byte_order_mark(char *text)
 {
 	static const char mark[] = "\xef\xbb\xbf";

@@ -13,6 +13,12 @@
  */
 char *read_file(const char *path, size_t *size, char **error);
 
+/*
+ * Opens @path, relative to @directory, only if it is a regular file: a watched
+ * program could have left a FIFO or a device there.  @flags may be O_NOFOLLOW.
+ */
+int open_regular(int directory, const char *path, int flags);
+
 /* Some editors start a text file with one. */
 char *skip_byte_order_mark(char *text);
 

@@ -10,31 +10,12 @@
 #include <unistd.h>
 
 #include "lib/base/create.h"
+#include "lib/base/file.h"
 #include "lib/base/util.h"
 #include "lib/symbols/elf_file.h"
 
 /* Tables are read into memory, and a sparse file can claim any size. */
 #define TABLES_LIMIT (1ULL << 30)
-
-int open_regular(int directory, const char *path, int flags)
-{
-	struct stat status;
-	int fd;
-
-	if (fstatat(directory, path, &status, 0))
-		return -1;
-	if (S_ISREG(status.st_mode)) {
-		/* It may be swapped meanwhile, so do not block; look again. */
-		fd = openat(directory, path,
-			    flags | O_RDONLY | O_NONBLOCK | O_NOCTTY |
-				    O_CLOEXEC);
-		if (fd < 0 || (!fstat(fd, &status) && S_ISREG(status.st_mode)))
-			return fd;
-		close(fd);
-	}
-	errno = EINVAL;
-	return -1;
-}
 
 uint64_t file_mtime(int fd)
 {

@@ -7,12 +7,6 @@
 
 #include "lib/symbols/image.h"
 
-/*
- * Opens @path, relative to @directory, only if it is a regular file: a watched
- * program could have left a FIFO or a device there.  @flags may be O_NOFOLLOW.
- */
-int open_regular(int directory, const char *path, int flags);
-
 /* In nanoseconds; 0 on an error. */
 uint64_t file_mtime(int fd);
 

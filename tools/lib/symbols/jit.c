@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/base/file.h"
 #include "lib/base/util.h"
 #include "lib/symbols/elf_file.h"
 #include "lib/symbols/jit.h"
