@@ -15,8 +15,6 @@
 #include "sampler/sampler.h"
 #include "uapi/version.h"
 
-struct proc_dir_entry *np_proc_dir;
-
 static int __init nmiprof_init(void)
 {
 	struct np_error why = {};

@@ -3,13 +3,12 @@
 #ifndef _NMIPROF_COMPAT_PERFCTR_H
 #define _NMIPROF_COMPAT_PERFCTR_H
 
-#include <linux/cgroup.h>
 #include <linux/fs.h>
 #include <linux/mm.h>
-#include <linux/sched/coredump.h>
 #include <linux/uprobes.h>
 
 #include "compat/perf.h"
+#include "compat/task.h"
 #include "features.h"
 
 /* 6.3 made vm_flags read-only. */
@@ -44,46 +43,6 @@ static inline void np_inode_init_times(struct inode *inode)
 #define NP_REVALIDATE_PARAMETERS(entry, flags) \
 	struct dentry *entry, unsigned int flags
 #endif
-
-/* A probe's type must be the tracepoint's own, for control-flow integrity. */
-#ifdef HAVE_EXIT_PROBE_GROUP_DEAD
-#define NP_EXIT_PROBE_PARAMETERS struct task_struct *task, bool group_dead
-#else
-#define NP_EXIT_PROBE_PARAMETERS struct task_struct *task
-#endif
-
-#ifdef HAVE_U64_CLONE_FLAGS
-#define np_clone_flags_t u64
-#else
-#define np_clone_flags_t unsigned long
-#endif
-
-/* Whether the task's own user may still trace it.  7.x moved that off the mm. */
-#ifdef HAVE_EXEC_STATE
-#include <linux/sched/exec_state.h>
-
-static inline bool np_current_dumpable(void)
-{
-	guard(rcu)();
-	return rcu_dereference(current->exec_state)->dumpable ==
-	       TASK_DUMPABLE_OWNER;
-}
-#else
-static inline bool np_current_dumpable(void)
-{
-	return get_dumpable(current->mm) == SUID_DUMP_USER;
-}
-#endif
-
-/* Needs RCU. */
-static inline u64 np_task_cgroup_id(struct task_struct *task)
-{
-#ifdef CONFIG_CGROUPS
-	return cgroup_id(task_dfl_cgroup(task));
-#else
-	return 0;
-#endif
-}
 
 /* 6.12 gave a uprobe a handle and its filter fewer arguments. */
 struct np_uprobe {

@@ -7,9 +7,13 @@
 
 struct file;
 struct np_error;
+struct task_struct;
 
 /* Whether the opener of @file had CAP_PERFMON or CAP_SYS_ADMIN. */
 bool np_privileged(const struct file *file);
+
+/* Whether the opener of @file could ptrace @task.  Sleeps. */
+bool np_may_trace(const struct file *file, struct task_struct *task);
 
 /* Refuses to watch kernel mode when lockdown would refuse perf. */
 int np_check_lockdown(struct np_error *why);

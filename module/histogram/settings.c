@@ -4,6 +4,7 @@
 #include <linux/math64.h>
 #include <linux/string.h>
 
+#include "core/words.h"
 #include "histogram/settings.h"
 
 static int parse_number(u64 *number, const char *key, const char *value,
@@ -74,13 +75,13 @@ static int parse_setting(struct np_settings *settings, const char *key,
 	return err;
 }
 
-static int parse_word(struct np_settings *settings, char *word,
+static int parse_word(void *arg, const char *key, char *value,
 		      struct np_error *why)
 {
-	const char *key = strsep(&word, "=");
+	struct np_settings *settings = arg;
 
-	if (word)
-		return parse_setting(settings, key, word, why);
+	if (value)
+		return parse_setting(settings, key, value, why);
 
 	if (!strcmp(key, "start"))
 		settings->run = true;
@@ -99,15 +100,7 @@ static int parse_word(struct np_settings *settings, char *word,
 int np_settings_parse(struct np_settings *settings, char *text,
 		      struct np_error *why)
 {
-	char *word;
-	int err;
-
-	while ((word = strsep(&text, " \t\r\n"))) {
-		err = word[0] ? parse_word(settings, word, why) : 0;
-		if (err)
-			return err;
-	}
-	return 0;
+	return np_parse_words(text, parse_word, settings, why);
 }
 
 int np_settings_request(const struct np_settings *settings,

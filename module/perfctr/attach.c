@@ -3,14 +3,11 @@
  * The fork hook passes a set from a member to its new children, but a task may
  * fork before we reach it.  So the search is repeated until it finds nobody.
  */
-#include <linux/cred.h>
-#include <linux/file.h>
-#include <linux/namei.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
+#include "core/access.h"
 #include "perfctr/attach.h"
-#include "perfctr/graft.h"
 #include "perfctr/member.h"
 
 /* Tasks that should be members and are not.  @nr may exceed @size. */
@@ -20,49 +17,6 @@ struct candidates {
 	unsigned int nr;
 	unsigned int nr_refused;
 };
-
-/* The user may have mounted anything on /proc, so the path proves nothing. */
-static bool is_mem_file_of(const struct path *path, struct task_struct *task)
-{
-	struct pid *pid = np_proc_file_pid(path->dentry, "mem");
-	bool same = pid && pid == task_pid(task) && d_is_reg(path->dentry);
-
-	put_pid(pid);
-	return same;
-}
-
-/*
- * The ptrace check is not exported, but procfs makes it, security modules
- * included, of whoever opens a task's memory.
- */
-bool np_may_trace(const struct file *file, struct task_struct *task)
-{
-	struct file *mem = ERR_PTR(-EACCES);
-	const struct cred *saved;
-	struct path path;
-	char name[32];
-
-	if (task->flags & PF_KTHREAD)
-		return false;
-	/* A process may trace itself, even one that may not open its memory. */
-	if (same_thread_group(task, current) && file->f_cred == current_cred())
-		return true;
-
-	snprintf(name, sizeof(name), "/proc/%d/mem", task_pid_vnr(task));
-	saved = override_creds(file->f_cred);
-	if (!kern_path(name, 0, &path)) {
-		if (is_mem_file_of(&path, task) &&
-		    !path_permission(&path, MAY_READ))
-			mem = dentry_open(&path, O_RDONLY, file->f_cred);
-		path_put(&path);
-	}
-	revert_creds(saved);
-
-	if (IS_ERR(mem))
-		return false;
-	fput(mem);
-	return true;
-}
 
 static int add_task(struct np_set *set, struct task_struct *task,
 		    const struct file *file)

@@ -9,7 +9,4 @@
 int np_attach(struct np_set *set, const struct file *file,
 	      struct np_error *why);
 
-/* Whether the opener of @file could ptrace @task.  Sleeps. */
-bool np_may_trace(const struct file *file, struct task_struct *task);
-
 #endif

@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 
 #include "core/user.h"
-#include "perfctr/attach.h"
+#include "core/access.h"
 #include "perfctr/files.h"
 #include "perfctr/show.h"
 #include "perfctr/target.h"

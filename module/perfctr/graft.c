@@ -6,10 +6,9 @@
  */
 #include <linux/fs.h>
 #include <linux/kprobes.h>
-#include <linux/magic.h>
-#include <linux/proc_fs.h>
 #include <linux/wait_bit.h>
 
+#include "core/proc.h"
 #include "counting.h"
 #include "perfctr/graft.h"
 #include "perfctr/tree.h"
@@ -23,30 +22,6 @@ static const char *status = "no: it needs kprobes, on x86 or arm64";
 const char *np_graft_status(void)
 {
 	return status;
-}
-
-struct pid *np_proc_file_pid(struct dentry *dentry, const char *name)
-{
-	struct dentry *dir = dentry->d_parent;
-	struct pid *pid;
-
-	/* Nothing is renamed in procfs, so names and parents hold still. */
-	if (dentry->d_sb->s_magic != PROC_SUPER_MAGIC ||
-	    strcmp(dentry->d_name.name, name) || !dir->d_op ||
-	    !dir->d_op->d_delete)
-		return NULL;
-
-	/*
-	 * The directory's own struct pid is private to procfs, but d_delete
-	 * tells whether its task is dead.  If it is not, even now, then its
-	 * number has not gone to another.
-	 */
-	pid = np_tree_named_pid(dir, proc_pid_ns(dir->d_sb));
-	if (pid && dir->d_op->d_delete(dir)) {
-		put_pid(pid);
-		return NULL;
-	}
-	return pid;
 }
 
 #if defined(CONFIG_KPROBES) && NP_CAN_DIVERT

@@ -3,15 +3,9 @@
 #ifndef _NMIPROF_PERFCTR_GRAFT_H
 #define _NMIPROF_PERFCTR_GRAFT_H
 
-struct dentry;
-struct pid;
-
 /* Cannot fail: np_graft_status() is "yes", or says why not. */
 void np_graft_init(void);
 void np_graft_exit(void);
 const char *np_graft_status(void);
-
-/* If @dentry is a task's file @name in procfs, its pid, with a reference. */
-struct pid *np_proc_file_pid(struct dentry *dentry, const char *name);
 
 #endif

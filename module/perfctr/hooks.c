@@ -4,10 +4,11 @@
 #include <linux/mutex.h>
 #include <linux/tracepoint.h>
 
-#include "compat/perfctr.h"
+#include "compat/task.h"
 #include "perfctr/cpu.h"
 #include "perfctr/hooks.h"
 #include "perfctr/member.h"
+#include "task/hooks.h"
 
 static DEFINE_MUTEX(hook_lock);
 static unsigned int nr_users;
@@ -59,64 +60,27 @@ static void on_exit(void *data, NP_EXIT_PROBE_PARAMETERS)
 	local_irq_restore(flags);
 }
 
-static struct hook {
-	const char *name;
-	void *probe;
-	struct tracepoint *tracepoint;
-} hooks[] = {
+static struct np_hook hooks[] = {
 	{ "sched_switch", on_switch },	   { "sched_migrate_task", on_migrate },
 	{ "task_newtask", on_fork },	   { "sched_process_exec", on_exec },
 	{ "sched_process_exit", on_exit },
 };
 
-/* None of them is exported. */
-static void note_tracepoint(struct tracepoint *tracepoint, void *data)
-{
-	for (unsigned int i = 0; i < ARRAY_SIZE(hooks); i++)
-		if (!strcmp(tracepoint->name, hooks[i].name))
-			hooks[i].tracepoint = tracepoint;
-}
-
-static void unhook(unsigned int nr)
-{
-	while (nr--)
-		tracepoint_probe_unregister(hooks[nr].tracepoint,
-					    hooks[nr].probe, NULL);
-	tracepoint_synchronize_unregister();
-	np_members_free();
-}
-
 static int hook_all(struct np_error *why)
 {
-	if (!hooks[0].tracepoint)
-		for_each_kernel_tracepoint(note_tracepoint, NULL);
+	int err;
+
 	if (np_members_alloc())
 		return np_fail(why, -ENOMEM, "out of memory");
-
-	for (unsigned int i = 0; i < ARRAY_SIZE(hooks); i++) {
-		int err = -EOPNOTSUPP;
-
-		if (hooks[i].tracepoint)
-			err = tracepoint_probe_register(hooks[i].tracepoint,
-							hooks[i].probe, NULL);
-		if (err) {
-			unhook(i);
-			return np_fail(why, err,
-				       "cannot hook the tracepoint %s",
-				       hooks[i].name);
-		}
-	}
-	return 0;
+	err = np_hooks_register(hooks, ARRAY_SIZE(hooks), why);
+	if (err)
+		np_members_free();
+	return err;
 }
 
 int np_hooks_get(struct np_error *why)
 {
 	int err = 0;
-
-	if (!IS_ENABLED(CONFIG_TRACEPOINTS))
-		return np_fail(
-			why, -EOPNOTSUPP,
-			"following tasks needs a kernel with CONFIG_TRACEPOINTS");
 
 	mutex_lock(&hook_lock);
 	if (!nr_users)
@@ -129,11 +93,11 @@ int np_hooks_get(struct np_error *why)
 
 void np_hooks_put(void)
 {
-	if (!IS_ENABLED(CONFIG_TRACEPOINTS))
-		return;
-
 	mutex_lock(&hook_lock);
-	if (!--nr_users)
-		unhook(ARRAY_SIZE(hooks));
+	if (!--nr_users) {
+		np_hooks_unregister(hooks, ARRAY_SIZE(hooks));
+		tracepoint_synchronize_unregister();
+		np_members_free();
+	}
 	mutex_unlock(&hook_lock);
 }

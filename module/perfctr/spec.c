@@ -6,6 +6,7 @@
 #include <linux/string.h>
 
 #include "arch/pmu.h"
+#include "core/words.h"
 #include "perfctr/spec.h"
 
 static const struct {
@@ -80,9 +81,8 @@ static int parse_events(struct np_spec *spec, char *list, struct np_error *why)
 	char *word;
 	int err = 0;
 
-	while (!err && (word = strsep(&list, ",")))
-		if (*word)
-			err = parse_event(spec, word, why);
+	while (!err && (word = np_next_word(&list, ",")))
+		err = parse_event(spec, word, why);
 	return err;
 }
 
@@ -172,39 +172,35 @@ static int parse_option(struct np_spec *spec, const char *key, char *value,
 	return 0;
 }
 
-static int parse_word(struct np_spec *spec, char *word, struct np_error *why)
+static int parse_word(void *arg, const char *key, char *value,
+		      struct np_error *why)
 {
-	if (strchr(word, '=')) {
-		const char *key = strsep(&word, "=");
+	struct np_spec *spec = arg;
 
-		return parse_option(spec, key, word, why);
-	}
-	if (!strcmp(word, "private"))
+	if (value)
+		return parse_option(spec, key, value, why);
+	if (!strcmp(key, "private"))
 		spec->is_private = true;
-	else if (!strcmp(word, "exclusive"))
+	else if (!strcmp(key, "exclusive"))
 		spec->exclusive = true;
-	else if (!strcmp(word, "stopped"))
+	else if (!strcmp(key, "stopped"))
 		spec->stopped = true;
-	else
-		return parse_events(spec, word, why);
+	else /* The word lies in the text, which is ours to cut up. */
+		return parse_events(spec, (char *)key, why);
 	return 0;
 }
 
 int np_spec_parse(struct np_spec *spec, char *text, struct np_error *why)
 {
 	bool has_period = false;
-	char *word;
+	int err;
 
 	memset(spec, 0, sizeof(*spec));
 	spec->options.inherit = true;
 
-	while ((word = strsep(&text, " \t\r\n"))) {
-		int err = parse_word(spec, word, why);
-
-		if (err)
-			return err;
-	}
-
+	err = np_parse_words(text, parse_word, spec, why);
+	if (err)
+		return err;
 	if (!spec->nr)
 		return np_fail(why, -EINVAL, "no event was named");
 	for (unsigned int i = 0; i < spec->nr; i++)

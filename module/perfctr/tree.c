@@ -14,6 +14,7 @@
 
 #include "compat/perfctr.h"
 #include "core/access.h"
+#include "core/proc.h"
 #include "perfctr/files.h"
 #include "perfctr/perfctr.h"
 #include "perfctr/tree.h"
@@ -61,21 +62,6 @@ static const struct file_operations file_ops = {
 	.release = np_file_release,
 };
 
-struct pid *np_tree_named_pid(const struct dentry *dentry,
-			      struct pid_namespace *ns)
-{
-	const char *name = dentry->d_name.name;
-	struct pid *pid;
-	int number;
-
-	if (*name < '1' || *name > '9' || kstrtoint(name, 10, &number))
-		return NULL;
-	rcu_read_lock();
-	pid = get_pid(find_pid_ns(number, ns));
-	rcu_read_unlock();
-	return pid;
-}
-
 /* A number may have been reused, or mean another task in another namespace. */
 static int revalidate(NP_REVALIDATE_PARAMETERS(dentry, flags))
 {
@@ -88,7 +74,7 @@ static int revalidate(NP_REVALIDATE_PARAMETERS(dentry, flags))
 	    node_of(d_inode(dentry)) != NUMBERED_THREAD_DIR)
 		return true;
 
-	pid = np_tree_named_pid(dentry, task_active_pid_ns(current));
+	pid = np_dentry_pid(dentry, task_active_pid_ns(current));
 	same = pid == dentry->d_fsdata;
 	put_pid(pid);
 	return same;
@@ -199,7 +185,7 @@ static struct dentry *lookup_number(struct dentry *dentry)
 	struct dentry *result = ERR_PTR(-ENOENT);
 	struct pid *pid;
 
-	pid = np_tree_named_pid(dentry, task_active_pid_ns(current));
+	pid = np_dentry_pid(dentry, task_active_pid_ns(current));
 	if (is_listed(pid, process))
 		result = instantiate(dentry,
 				     process ? NUMBERED_THREAD_DIR :

@@ -6,15 +6,10 @@
 #include "perfctr/set.h"
 
 struct dentry;
-struct pid_namespace;
 
 /* Answers a lookup of @dentry with that directory, or with ENOENT. */
 struct dentry *np_tree_lookup(struct dentry *dentry, enum np_scope scope,
 			      struct pid *pid);
-
-/* The pid that @dentry's name is in @ns, with a reference, or NULL. */
-struct pid *np_tree_named_pid(const struct dentry *dentry,
-			      struct pid_namespace *ns);
 
 /* Waits until no code of ours is running on behalf of a dentry. */
 void np_tree_exit(void);

@@ -9,6 +9,7 @@
 
 /* NOLINTBEGIN(bugprone-suspicious-include) */
 #include "core/error.c"
+#include "core/words.c"
 #include "histogram/settings.c"
 #include "pmu/event.c"
 #include "pmu/request.c"
