@@ -22,7 +22,7 @@
 #define NP_STREAM_MAX_STACK_BYTES (256 << 10)
 /* Bytes in the payload of a sized record. */
 #define NP_STREAM_MAX_PAYLOAD 8192
-/* The same for NP_CODE_MAPS and NP_CODE_STACK, which come only on request. */
+/* The same for the records that come only with "stack_bytes=". */
 #define NP_STREAM_MAX_STACK_PAYLOAD (NP_STREAM_MAX_STACK_BYTES + 512)
 
 struct np_stream_header {
@@ -67,6 +67,7 @@ enum np_code {
 	NP_CODE_MAPS = 40, /* struct np_stream_maps */
 	NP_CODE_STACK = 41, /* struct np_stream_stack, registers, bytes */
 	NP_CODE_WALL = 42, /* struct np_stream_wall */
+	NP_CODE_VDSO = 43, /* its ELF image, before NP_CODE_MAPS that have it */
 };
 
 /* Each counts from the last NP_CODE_START. */

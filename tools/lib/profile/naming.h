@@ -6,6 +6,9 @@
 #include "lib/profile/demangle.h"
 #include "lib/profile/profile.h"
 
+/* The mtime of a mapping that no file may name, such as one rewritten since. */
+#define MAPPING_UNNAMED UINT64_MAX
+
 /* Room for the longest build ID that is kept, in hex. */
 #define BUILD_ID_SIZE (2 * 64 + 1)
 

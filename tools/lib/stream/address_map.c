@@ -65,6 +65,20 @@ static struct known_file *find_file(struct address_map *map, uint64_t cookie)
 	return NULL;
 }
 
+/* No file that could be found says what was at its offsets. */
+static void make_nameless(struct address_map *map, struct mapping *image,
+			  uint32_t flags)
+{
+	char *path = flags & NP_FILE_LOCKED ?
+			     xstrdup("[locked mappings]") :
+			     xasprintf("%s (rewritten)", image->path);
+
+	*image = (struct mapping){ MAPPING_FILE,
+				   strtab_intern(&map->strings, path), "",
+				   .mtime = MAPPING_UNNAMED };
+	free(path);
+}
+
 void address_map_add_file(struct address_map *map,
 			  const struct np_stream_file *file, const char *path)
 {
@@ -86,7 +100,9 @@ void address_map_add_file(struct address_map *map,
 					    *path ? path : "[unknown file]"),
 		.mapping = PROFILE_NONE,
 	};
-	if (file->build_id_size) {
+	if (file->flags & (NP_FILE_CHANGED | NP_FILE_LOCKED)) {
+		make_nameless(map, &known->image, file->flags);
+	} else if (file->build_id_size) {
 		build_id_format(hex, file->build_id, file->build_id_size);
 		known->image.build_id = strtab_intern(&map->strings, hex);
 	} else {
@@ -117,10 +133,11 @@ uint32_t address_map_user_mapping(struct address_map *map, uint64_t cookie,
 	known = find_file(map, cookie);
 	if (!known)
 		return PROFILE_NONE;
+	if (known->image.kind != MAPPING_FILE ||
+	    known->image.mtime == MAPPING_UNNAMED)
+		cookie = 0;
 	if (known->mapping == PROFILE_NONE)
-		known->mapping = add_mapping(
-			map, known->image,
-			known->image.kind == MAPPING_FILE ? cookie : 0);
+		known->mapping = add_mapping(map, known->image, cookie);
 	return known->mapping;
 }
 

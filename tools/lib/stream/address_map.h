@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* For lib/stream/stream.c: from the cookies and addresses of a stream to locations. */
+/* From the cookies and addresses of a stream to locations. */
 #ifndef NMIPROF_LIB_STREAM_ADDRESS_MAP_H
 #define NMIPROF_LIB_STREAM_ADDRESS_MAP_H
 

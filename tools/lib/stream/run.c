@@ -6,6 +6,8 @@
 #include "lib/base/util.h"
 #include "lib/stream/run.h"
 
+#define MAX_CPUS 65536
+
 static uint32_t find_event(struct stream_run *run, const struct event *wanted)
 {
 	struct profile *profile = run->profile;
@@ -37,7 +39,8 @@ static void take_event(struct stream_run *run, char *text)
 	event.hz = hz;
 	event.clock = !strcmp(fields[3], "ns");
 	if (event.clock) {
-		snprintf(clock_name, sizeof(clock_name), "cpu-clock%s",
+		snprintf(clock_name, sizeof(clock_name), "%s-clock%s",
+			 run->wall ? "wall" : "cpu",
 			 strchrnul(event.name, ':'));
 		event.name = clock_name;
 	}
@@ -60,7 +63,7 @@ static void take_line(struct stream_run *run, const char *key, char *value)
 	static const char *const info[] = { INFO_SOURCE, INFO_REASON,
 					    INFO_KERNEL, INFO_MACHINE,
 					    INFO_HOST,	 INFO_CPUS,
-					    "version" };
+					    "version",	 "left_out" };
 	struct profile *profile = run->profile;
 	char mhz[24];
 	uint64_t number;
@@ -69,8 +72,12 @@ static void take_line(struct stream_run *run, const char *key, char *value)
 		if (!strcmp(key, info[i]))
 			profile_set_info(profile, key, value);
 
-	if (!strcmp(key, "event")) {
-		take_event(run, value);
+	if (!strcmp(key, "stack_bytes")) {
+		run->copies_stacks = strcmp(value, "0") != 0;
+	} else if (!strcmp(key, "timestamps")) {
+		run->timestamps = !strcmp(value, "1");
+	} else if (!strcmp(key, "wall")) {
+		run->wall = !strcmp(value, "1");
 	} else if (!strcmp(key, "text")) {
 		take_text_range(run, value);
 	} else if (!strcmp(key, "tasks")) {
@@ -80,26 +87,53 @@ static void take_line(struct stream_run *run, const char *key, char *value)
 	} else if (!strcmp(key, "time") && parse_u64(value, 10, &number)) {
 		if (!profile->start_ns)
 			profile->start_ns = number;
+		run->start_ns = number < profile->start_ns ?
+					TIME_UNKNOWN :
+					number - profile->start_ns;
 	} else if (!strcmp(key, "khz") && parse_u64(value, 10, &number)) {
 		snprintf(mhz, sizeof(mhz), "%" PRIu64, number / 1000);
 		profile_set_info(profile, INFO_CPU_MHZ, mhz);
 	}
 }
 
-void stream_run_start(struct stream_run *run, const char *payload, size_t size)
+static void take_event_line(struct stream_run *run, const char *key,
+			    char *value)
+{
+	if (!strcmp(key, "event"))
+		take_event(run, value);
+}
+
+static void take_lines(struct stream_run *run, const char *payload, size_t size,
+		       void (*take)(struct stream_run *run, const char *key,
+				    char *value))
 {
 	char *copy = xstrndup(payload, size), *rest = copy, *line;
 
-	memset(run->counts, 0, sizeof(run->counts));
-	for (size_t i = 0; i < ARRAY_SIZE(run->events); i++)
-		run->events[i] = PROFILE_NONE;
 	while (!run->error && (line = strsep(&rest, "\n"))) {
 		const char *key = strsep(&line, " ");
 
 		if (line)
-			take_line(run, key, line);
+			take(run, key, line);
 	}
 	free(copy);
+}
+
+void stream_run_start(struct stream_run *run, const char *payload, size_t size)
+{
+	stream_run_free(run);
+	*run = (struct stream_run){ .profile = run->profile,
+				    .stext = run->stext,
+				    .etext = run->etext };
+	for (size_t i = 0; i < ARRAY_SIZE(run->events); i++)
+		run->events[i] = PROFILE_NONE;
+	take_lines(run, payload, size, take_line);
+	/* An event's name depends on the other lines. */
+	take_lines(run, payload, size, take_event_line);
+}
+
+void stream_run_free(struct stream_run *run)
+{
+	free(run->clocks);
 }
 
 /* NR_TALLIES for a count that a profile has no place for. */
@@ -142,4 +176,38 @@ void stream_run_count(struct stream_run *run, enum np_count which,
 	if (tally != NR_TALLIES && count > run->counts[which])
 		run->profile->tally[tally] += count - run->counts[which];
 	run->counts[which] = count;
+}
+
+bool stream_run_set_clock(struct stream_run *run, uint32_t cpu, uint64_t ns)
+{
+	uint32_t slot = cpu + 1;
+
+	if (slot > MAX_CPUS)
+		return false;
+	while (run->nr_clocks <= slot)
+		*ARRAY_APPEND(run->clocks, run->nr_clocks) = TIME_UNKNOWN;
+	run->clocks[slot] = ns;
+	return true;
+}
+
+void stream_run_date(const struct stream_run *run, uint64_t span_ns,
+		     struct context *context)
+{
+	const uint64_t step = NP_STREAM_TIME_STEP_NS;
+	uint32_t slot = context->cpu + 1;
+	uint64_t ns = slot < run->nr_clocks ? run->clocks[slot] : TIME_UNKNOWN;
+
+	/* Older streams tell the time only with their counts, once a step. */
+	if (!run->nr_clocks)
+		ns = run->counts[NP_COUNT_ELAPSED_NS] + step / 2;
+	if (ns == TIME_UNKNOWN || run->start_ns == TIME_UNKNOWN) {
+		context->time_ns = TIME_UNKNOWN;
+		context->span_ns = 0;
+	} else if (span_ns || run->timestamps) {
+		context->time_ns = run->start_ns + ns;
+		context->span_ns = span_ns;
+	} else {
+		context->time_ns = run->start_ns + ns - ns % step;
+		context->span_ns = step;
+	}
 }

@@ -16,7 +16,29 @@
 
 #include "lib/profile/naming.h"
 
+struct code_map;
 struct stream;
+struct unwinder;
+
+/* The registers and the stack of a thread in user mode; see NP_CODE_STACK. */
+struct stack_copy {
+	struct code_map *code; /* NULL if its mappings could not be read */
+	unsigned int abi, flags, nr_regs;
+	const uint64_t *regs;
+	uint64_t address;
+	const uint8_t *bytes;
+	size_t size;
+};
+
+/* A sample whose last frame is the user instruction pointer. */
+struct partial_sample {
+	const struct context *context;
+	uint32_t event;
+	uint64_t count;
+	uint32_t *frames; /* with room for PROFILE_MAX_DEPTH */
+	unsigned int depth;
+	enum stack_end end;
+};
 
 /* All are optional.  @cookie is 0 for a mapping that is no file. */
 struct stream_options {
@@ -31,6 +53,16 @@ struct stream_options {
 	/* The mapping is about to get a location. */
 	void (*mapped)(uint32_t mapping, uint64_t cookie, void *arg);
 	void *arg;
+
+	/*
+	 * Adds the callers to the sample, and says how they end.  Or returns
+	 * false, and adds the sample to the profile itself, later.
+	 */
+	bool (*unwind)(struct unwinder *unwinder, struct partial_sample *sample,
+		       const struct stack_copy *copy);
+	/* The stream has given the ELF image of a vDSO. */
+	void (*vdso)(struct unwinder *unwinder, const void *image, size_t size);
+	struct unwinder *unwinder;
 };
 
 struct stream *stream_new(struct profile *profile,

@@ -1,0 +1,122 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/stream/records.h"
+#include "lib/stream/repeats.h"
+
+static void move_to(struct stream *stream, struct setting setting)
+{
+	if (stream->at.cookie != setting.cookie)
+		stream->mapping = PROFILE_NONE;
+	stream->at = setting;
+}
+
+static void empty_slot(struct stream *stream, struct repeat *slot)
+{
+	struct setting now = stream->at;
+	bool in_trace = stream->in_trace;
+
+	if (slot->count) {
+		uint64_t weight = stream->weight;
+
+		/* What a damaged stack had gathered. */
+		stream->depth = 0;
+		move_to(stream, slot->before);
+		stream->in_trace = false;
+		stream->weight *= slot->count;
+		take_span(stream, slot->words, slot->size);
+		stream->weight = weight;
+		stream->in_trace = in_trace;
+		move_to(stream, now);
+	}
+	slot->words = NULL;
+	slot->size = 0;
+}
+
+void flush_repeats(struct stream *stream)
+{
+	while (stream->nr_repeats_used) {
+		unsigned int used =
+			stream->repeats_used[--stream->nr_repeats_used];
+
+		empty_slot(stream, &stream->repeats[used]);
+	}
+}
+
+static inline uint64_t plain_word(const char *words, size_t index)
+{
+	uint64_t value;
+
+	memcpy(&value, words + index * sizeof(value), sizeof(value));
+	return value;
+}
+
+/* The bytes of the stack at @start, or 0 unless it is whole and of one task. */
+static inline size_t measure_trace(const char *start, const char *end,
+				   uint64_t *hash)
+{
+	const size_t unit = sizeof(uint64_t);
+
+	for (const char *at = start + 2 * unit; at + 2 * unit <= end;
+	     at += 2 * unit) {
+		uint64_t first = plain_word(at, 0), code = plain_word(at, 1);
+
+		if (first != UINT64_MAX)
+			*hash = hash_word(*hash, first);
+		else if (code == NP_CODE_COOKIE)
+			at += unit;
+		else if (code == NP_CODE_TRACE_END)
+			return at + 2 * unit - start;
+		else if (code != NP_CODE_KERNEL && code != NP_CODE_USER)
+			break;
+	}
+	return 0;
+}
+
+static __attribute__((noinline)) void fill_slot(struct stream *stream,
+						struct repeat *slot,
+						const char *words, size_t size)
+{
+	if (slot->words)
+		empty_slot(stream, slot);
+	else
+		stream->repeats_used[stream->nr_repeats_used++] =
+			slot - stream->repeats;
+	*slot = (struct repeat){ words, size, .before = stream->at };
+	take_span(stream, words, size);
+	slot->after = stream->at;
+}
+
+const char *take_samples(struct stream *stream, const char *at, const char *end)
+{
+	const size_t pair = 2 * sizeof(uint64_t);
+
+	while (at + pair <= end) {
+		uint64_t hash = hash_word(0, plain_word(at, 0));
+		bool is_pair = plain_word(at, 0) != UINT64_MAX;
+		struct repeat *slot;
+		size_t size = pair;
+
+		if (!is_pair) {
+			if (plain_word(at, 1) != NP_CODE_TRACE_BEGIN)
+				break;
+			size = measure_trace(at, end, &hash);
+			if (!size)
+				break;
+		}
+		slot = &stream->repeats[hash >> (64 - REPEAT_BITS)];
+		if (slot->size == size &&
+		    slot->before.cookie == stream->at.cookie &&
+		    slot->before.mode == stream->at.mode &&
+		    !(is_pair ? memcmp(slot->words, at, pair) :
+				memcmp(slot->words, at, size))) {
+			slot->count++;
+			if (!is_pair)
+				move_to(stream, slot->after);
+		} else {
+			fill_slot(stream, slot, at, size);
+			if (stream->error)
+				break;
+		}
+		at += size;
+	}
+	return at;
+}

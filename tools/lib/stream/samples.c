@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/stream/samples.h"
+
+void find_context(struct stream *stream)
+{
+	stream_run_date(&stream->run, stream->wall_span_ns, &stream->task);
+	stream->context = profile_add_context(stream->profile, &stream->task);
+}
+
+static void set_stack_end(struct stream *stream, enum stack_end end)
+{
+	if (stream->task.stack_end != end)
+		stream->context = PROFILE_NONE;
+	stream->task.stack_end = end;
+}
+
+static bool is_scheduler(const struct profile *profile, uint32_t location)
+{
+	static const char *const prefixes[] = {
+		"finish_task_switch", "__switch_to",	   "__schedule",
+		"schedule_timeout",   "schedule_hrtime",   "schedule_preempt_",
+		"schedule_rtlock",    "schedule_idle",	   "preempt_schedule",
+		"io_schedule",	      "rt_mutex_schedule", "__cond_resched",
+	};
+	uint32_t function = profile->locations[location].function;
+	const char *name;
+
+	if (function == PROFILE_NONE ||
+	    location_mapping(profile, location)->kind != MAPPING_KERNEL)
+		return false;
+	name = profile->functions[function].system_name;
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++)
+		if (!strncmp(name, prefixes[i], strlen(prefixes[i])))
+			return true;
+	return !strcmp(name, "schedule");
+}
+
+/* Every wait ends in the scheduler; the leaf should say what it is a wait for. */
+static unsigned int drop_scheduler(const struct profile *profile,
+				   uint32_t *locations, unsigned int depth)
+{
+	unsigned int dropped = 0;
+
+	while (dropped + 1 < depth && is_scheduler(profile, locations[dropped]))
+		dropped++;
+	memmove(locations, locations + dropped,
+		(depth - dropped) * sizeof(*locations));
+	return depth - dropped;
+}
+
+static inline unsigned int locate_trace(struct stream *stream,
+					uint32_t *locations)
+{
+	const struct raw_frame *frames = stream->frames;
+	unsigned int depth = stream->depth;
+
+	for (unsigned int i = 0; i < depth; i++) {
+		/* Where the program entered the kernel is no return address. */
+		bool called = i && (frames[i].mapping == PROFILE_NONE ||
+				    frames[i - 1].mapping != PROFILE_NONE);
+
+		locations[i] = locate_frame(stream, frames[i].mapping,
+					    frames[i].value - called);
+	}
+	stream->depth = 0;
+	if (stream->task.state > STATE_RUNNING)
+		return drop_scheduler(stream->profile, locations, depth);
+	return depth;
+}
+
+static enum stack_end end_without_copy(const struct stream *stream)
+{
+	/* The module walked the frame pointers itself. */
+	if (stream->frames[stream->depth - 1].mapping != PROFILE_NONE)
+		return STACK_UNKNOWN;
+	return *stream->task.exe ? STACK_NO_USER_FRAMES : STACK_WHOLE;
+}
+
+void add_trace(struct stream *stream)
+{
+	uint32_t locations[ARRAY_SIZE(stream->frames)];
+
+	if (!stream->depth)
+		return;
+	if (stream->run.copies_stacks)
+		set_stack_end(stream, end_without_copy(stream));
+	add_sample(stream, locations, locate_trace(stream, locations));
+}
+
+void add_trace_with_copy(struct stream *stream, const struct stack_copy *copy)
+{
+	const struct stream_options *options = &stream->options;
+	uint32_t locations[PROFILE_MAX_DEPTH];
+	struct partial_sample sample = {
+		.context = &stream->task,
+		.event = stream->event,
+		.count = stream->weight,
+		.frames = locations,
+		.end = STACK_NO_TABLES,
+	};
+
+	sample.depth = locate_trace(stream, locations);
+	stream_run_date(&stream->run, stream->wall_span_ns, &stream->task);
+	if (options->unwind &&
+	    !options->unwind(options->unwinder, &sample, copy))
+		return;
+	set_stack_end(stream, sample.end);
+	add_sample(stream, locations, sample.depth);
+}
