@@ -48,6 +48,7 @@ static void count_kernel_sample(unsigned long pc)
 static void count_sample(struct np_sampler *sampler, struct pt_regs *regs,
 			 bool late)
 {
+	__this_cpu_inc(cpu_totals.samples);
 	if (unlikely(late))
 		__this_cpu_inc(cpu_totals.late);
 	if (user_mode(regs))
@@ -60,6 +61,7 @@ static void count_sample(struct np_sampler *sampler, struct pt_regs *regs,
 static void count_missed(struct np_sampler *sampler, enum np_miss cause,
 			 unsigned int count)
 {
+	__this_cpu_add(cpu_totals.samples, count);
 	__this_cpu_add(cpu_totals.lost[cause], count);
 	if (cause == NP_MISS_OVERRUN)
 		__this_cpu_add(cpu_totals.late, count);
@@ -79,6 +81,7 @@ void np_bins_totals(struct np_totals *totals)
 		/* Exact once stopped, and until then only a little behind. */
 		struct np_totals part = data_race(per_cpu(cpu_totals, cpu));
 
+		totals->samples += part.samples;
 		totals->kernel += part.kernel;
 		totals->modules += part.modules;
 		totals->user += part.user;

@@ -26,6 +26,7 @@ extern struct np_bins np_bins;
 
 /**
  * struct np_totals - where the samples went
+ * @samples: all that were due, counted apart so that the rest can be checked
  * @kernel: the kernel's text
  * @modules: kernel mode elsewhere
  * @user: user mode
@@ -35,6 +36,7 @@ extern struct np_bins np_bins;
  * @unnamed: those of @modules whose address found no room
  */
 struct np_totals {
+	u64 samples;
 	u64 kernel;
 	u64 modules;
 	u64 user;

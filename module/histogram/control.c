@@ -178,8 +178,7 @@ static void show_totals(struct seq_file *m)
 
 	np_bins_totals(&totals);
 	lost = totals.lost[NP_MISS_OVERRUN] + totals.lost[NP_MISS_THROTTLED];
-	seq_printf(m, "samples %llu\n",
-		   totals.kernel + totals.modules + totals.user + lost);
+	seq_printf(m, "samples %llu\n", totals.samples);
 	seq_printf(m, "kernel %llu\nmodules %llu\nuser %llu\nlost %llu\n",
 		   totals.kernel, totals.modules, totals.user, lost);
 	seq_printf(m, "idle %llu\nlate %llu\n", totals.idle, totals.late);

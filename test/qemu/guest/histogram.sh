@@ -48,7 +48,7 @@ assert_known_shares() {
 	assert_near twenty "$(share kload_twenty)" 20 3
 }
 
-# The totals, the bins and the hot list are kept apart, and must agree.
+# What was due, where it went, and the hot list are counted apart.
 assert_all_accounted() {
 	in_kernel=$(($(status kernel) + $(status modules)))
 	assert_eq samples "$(status samples)" \
