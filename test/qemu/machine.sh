@@ -23,13 +23,14 @@ x86_cpu() {
 	esac
 }
 
-# Stock QEMU has no counters, and with -icount it lets one CPU starve another.
+# Stock QEMU has no counters.  With -icount it lets one CPU starve another, and
+# in parallel it may run code that was since patched.
 describe_pc() {
 	cpu=$(x86_cpu "$pmu")
-	case $pmu:$icount in
+	case $pmu:$icount$at_once in
 	# Its CMPXCHG16B can corrupt the flags, so the guest must do without.
 	none:) emulator=qemu-system-x86_64 cpu=$cpu,cx16=off ;;
-	host:) emulator=qemu-system-x86_64 ;;
+	host:*) emulator=qemu-system-x86_64 ;;
 	*) emulator=$("$SRC/test/qemu/emulator") ;;
 	esac
 	accel=${ACCEL:-tcg}
@@ -87,18 +88,21 @@ describe_architecture() {
 describe_machine() {
 	pmu=$(setting pmu "$1")
 	icount=$(setting icount "$1")
+	case "${ACCEL:-tcg} $1 " in tcg*" parallel "*) at_once=1 ;; *) at_once='' ;; esac
 	# The debug kernel needs a faster clock than a test asks for.  Else an
 	# exec outlasts a timed load.
 	case $icount:$1 in
+	:*parallel*) ;;
 	[01]:*ANY_FIGURES*) icount=0 ;;
 	*ANY_FIGURES*) icount=1 ;;
 	esac
+	[ -z "$icount" ] || [ -z "$at_once" ] ||
+		die "CPUs that run in parallel cannot share icount's clock"
 	accel=tcg console=ttyS0 command_line=''
 	describe_architecture "$(arch_of "$(setting kernel "$1")")"
-	# With a thread for each CPU, QEMU 7.2 may run code that was since patched.
-	case "$accel $1 " in
-	tcg*" parallel "*) ;;
-	tcg*) accel=tcg,thread=single ;;
+	case $accel:$at_once in
+	tcg:1) accel=tcg,thread=multi ;;
+	tcg:) accel=tcg,thread=single ;;
 	esac
 
 	options="-nodefaults -nic none -display none -no-reboot -accel $accel
