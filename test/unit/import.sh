@@ -27,6 +27,10 @@ test_encode_then_decode() {
 	done
 }
 
+test_times_waits_and_cgroups() {
+	stream-contexts
+}
+
 test_version_1_still_opens() {
 	opctl import "$CAPTURE"
 	assert_eq samples $(($(total -e cycles) + $(total -e instructions:u))) 110

@@ -11,6 +11,7 @@
 #include "lib/base/escape.h"
 #include "lib/stream/stream.h"
 #include "lib/symbols/symbolizer.h"
+#include "lib/unwind/unwinder.h"
 #include "opctl/commands.h"
 #include "opctl/heading.h"
 #include "opctl/input.h"
@@ -36,6 +37,7 @@ struct import {
 	struct profile profile;
 	const struct image_paths *paths;
 	struct kmap *map;
+	struct unwinder *unwinder;
 	gzFile file;
 	const char *name; /* escaped */
 	char magic[MAGIC_SIZE];
@@ -55,13 +57,41 @@ static size_t read_input(const struct import *import, void *to, size_t size)
 	return got;
 }
 
-static void import_stream(struct import *import)
+static void read_tables(uint32_t mapping, void *arg)
 {
-	const struct stream_options options = {
+	struct import *import = arg;
+	char *error = NULL;
+	struct image *image = image_find(&import->profile.mappings[mapping],
+					 NULL, import->paths, &error);
+
+	/* Callers cannot be found later, as names can. */
+	if (!image)
+		warnx("stacks will be cut: %s", error);
+	unwinder_give_tables(import->unwinder, mapping,
+			     image ? unwind_tables_of(image) : NULL);
+	image_close(image);
+	free(error);
+}
+
+static struct stream *start_decoding(struct import *import)
+{
+	const struct unwinder_options unwinding = {
+		.request_tables = read_tables,
+		.arg = import,
+	};
+	struct stream_options decoding = {
 		.stext = import->map ? import->map->stext : 0,
 		.etext = import->map ? import->map->etext : 0,
 	};
-	struct stream *stream = stream_new(&import->profile, &options);
+
+	import->unwinder =
+		unwinder_new(&import->profile, &unwinding, &decoding);
+	return stream_new(&import->profile, &decoding);
+}
+
+static void import_stream(struct import *import)
+{
+	struct stream *stream = start_decoding(import);
 	size_t size = MAGIC_SIZE, room;
 	const char *why;
 
@@ -84,6 +114,7 @@ static void import_stream(struct import *import)
 		warnx("%s ends at byte %" PRIu64
 		      ", before sampling stopped; all up to there is imported",
 		      import->name, stream_position(stream));
+	unwinder_free(import->unwinder);
 	stream_free(stream);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/base/util.h"
+#include "lib/profile/cgroup.h"
 #include "lib/stream/cgroups.h"
 
 struct cgroup *cgroups_find(const struct cgroups *cgroups, uint64_t cookie)
@@ -15,6 +16,7 @@ struct cgroup *cgroups_find(const struct cgroups *cgroups, uint64_t cookie)
 void cgroups_add(struct cgroups *cgroups, uint64_t cookie, const char *path)
 {
 	struct cgroup *cgroup = cgroups_find(cgroups, cookie);
+	char container[CONTAINER_NAME_SIZE];
 
 	if (!cgroup) {
 		index_add(&cgroups->index, hash_finish(hash_word(0, cookie)),
@@ -23,7 +25,8 @@ void cgroups_add(struct cgroups *cgroups, uint64_t cookie, const char *path)
 	}
 	cgroup->cookie = cookie;
 	cgroup->path = strtab_intern(&cgroups->strings, path);
-	cgroup->container = "";
+	container_of_cgroup(path, container);
+	cgroup->container = strtab_intern(&cgroups->strings, container);
 }
 
 void cgroups_free(struct cgroups *cgroups)

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * callers MODE TURNS: work under known callers, built without frame pointers.
+ * The modes are in the table at the end.
+ */
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "burn.h"
+
+#define ROUNDS 20
+#define RECURSION 200
+
+static unsigned long turns;
+
+/* Keeps the call before it from becoming a jump. */
+#define NO_TAIL_CALL() __asm__ volatile("")
+
+static KEEP_APART void spin(unsigned long count)
+{
+	while (count--)
+		__asm__ volatile("");
+}
+
+static KEEP_APART int compare(const void *a, const void *b)
+{
+	spin(40 * turns);
+	return a < b;
+}
+
+static KEEP_APART void through_qsort(void)
+{
+	int pair[2] = {};
+
+	qsort(pair, 2, sizeof(pair[0]), compare);
+}
+
+static KEEP_APART void handler(int signal)
+{
+	(void)signal;
+	spin(30 * turns);
+	NO_TAIL_CALL();
+}
+
+static KEEP_APART void through_signal(void)
+{
+	raise(SIGUSR1);
+	NO_TAIL_CALL();
+}
+
+static inline __attribute__((always_inline)) void inlined(void)
+{
+	spin(10 * turns);
+	NO_TAIL_CALL();
+}
+
+static KEEP_APART void through_inlining(void)
+{
+	inlined();
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static KEEP_APART void recurse(int depth)
+{
+	volatile char ballast[176];
+
+	ballast[0] = 0;
+	if (depth > 1)
+		recurse(depth - 1);
+	else
+		spin(20 * turns);
+	(void)ballast[0];
+}
+
+static KEEP_APART void through_recursion(void)
+{
+	recurse(RECURSION);
+	NO_TAIL_CALL();
+}
+
+/* 40%, 30%, 10% and 20%. */
+static KEEP_APART void shares(void)
+{
+	for (int i = 0; i < ROUNDS; i++) {
+		through_qsort();
+		through_signal();
+		through_inlining();
+		through_recursion();
+	}
+}
+
+static KEEP_APART void *in_thread(void *unused)
+{
+	shares();
+	return unused;
+}
+
+static KEEP_APART void threads(void)
+{
+	pthread_t thread;
+
+	if (pthread_create(&thread, NULL, in_thread, NULL))
+		abort();
+	pthread_join(thread, NULL);
+}
+
+static KEEP_APART void clocks(void)
+{
+	struct timespec now;
+
+	for (unsigned long i = 0; i < turns; i++) {
+		clock_gettime(CLOCK_MONOTONIC, &now);
+		getppid();
+	}
+}
+
+/* Its size is not known, and its stack is aligned afresh. */
+static KEEP_APART void realigned(void)
+{
+	volatile char wide[64] __attribute__((aligned(64)));
+
+	wide[0] = 0;
+	burn(turns + wide[0]);
+	spin(turns);
+	NO_TAIL_CALL();
+}
+
+/* For a tracer that steps from one SIGUSR2 to the next.  Symbols bind lazily. */
+static KEEP_APART void steps(void)
+{
+	raise(SIGUSR2);
+	through_qsort();
+	through_signal();
+	recurse(3);
+	clocks();
+	realigned();
+	raise(SIGUSR2);
+	NO_TAIL_CALL();
+}
+
+static KEEP_APART void altstack(void)
+{
+	static char stack[1 << 17];
+	const struct sigaction action = { .sa_handler = handler,
+					  .sa_flags = SA_ONSTACK };
+
+	sigaltstack(&(stack_t){ .ss_sp = stack, .ss_size = sizeof(stack) },
+		    NULL);
+	sigaction(SIGUSR1, &action, NULL);
+	through_signal();
+}
+
+#ifdef __x86_64__
+/* None of these has a rule.  Each counts %rdi down, or calls %rsi. */
+void bare_leaf(unsigned long count);
+void bare_pusher(unsigned long count);
+extern const char framed_code[], framed_code_end[];
+
+__asm__(".text\n"
+	".type bare_leaf, @function\n"
+	"bare_leaf: dec %rdi; jnz bare_leaf; ret\n"
+	".size bare_leaf, . - bare_leaf\n"
+	".type bare_pusher, @function\n"
+	"bare_pusher: push $0; 1: dec %rdi; jnz 1b; pop %rax; ret\n"
+	".size bare_pusher, . - bare_pusher\n"
+	"framed_code: push %rbp; mov %rsp, %rbp; call 1f; leave; ret\n"
+	"1: push %rbp; mov %rsp, %rbp; call *%rsi; leave; ret\n"
+	"framed_code_end:\n");
+
+static KEEP_APART void calls_assembly(void)
+{
+	bare_leaf(turns);
+	bare_pusher(turns);
+	NO_TAIL_CALL();
+}
+
+/* Its frame pointer is still in %rbp when the assembly runs. */
+static KEEP_APART void assembly(void)
+{
+	burn(1);
+	calls_assembly();
+	NO_TAIL_CALL();
+}
+
+static KEEP_APART void jit(void)
+{
+	size_t size = (size_t)framed_code_end - (size_t)framed_code;
+	void *code = mmap(NULL, size, PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	void (*run)(unsigned long count, void (*callee)(unsigned long)) = code;
+
+	memcpy(code, framed_code, size);
+	run(turns, spin);
+	NO_TAIL_CALL();
+}
+#endif
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} modes[] = {
+		{ "shares", shares },	  { "threads", threads },
+		{ "clocks", clocks },	  { "steps", steps },
+		{ "altstack", altstack },
+#ifdef __x86_64__
+		{ "assembly", assembly }, { "jit", jit },
+#endif
+	};
+
+	signal(SIGUSR1, handler);
+	for (size_t i = 0; argc == 3 && i < sizeof(modes) / sizeof(modes[0]);
+	     i++) {
+		if (!strcmp(argv[1], modes[i].name)) {
+			turns = strtoul(argv[2], NULL, 10);
+			modes[i].run();
+			return 0;
+		}
+	}
+	fputs("usage: callers MODE TURNS\n", stderr);
+	return 2;
+}

@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What is known of each address that stacks have passed through. */
+#ifndef NMIPROF_LIB_UNWIND_SITES_H
+#define NMIPROF_LIB_UNWIND_SITES_H
+
+#include "lib/unwind/table_store.h"
+
+#define SITE_BITS 15
+#define ROW_BITS 8
+
+/* Over 99% of rows are of the first two kinds, and are kept in the site. */
+enum site_kind {
+	SITE_FROM_SP, /* the CFA is the stack pointer plus an offset */
+	SITE_FROM_FP,
+	SITE_ROW, /* see sites_row() */
+	SITE_SIGNAL, /* the same, for the code that a handler returns to */
+	SITE_OUTERMOST,
+	SITE_NEAR_ENTRY, /* it has no rule */
+	SITE_NO_RULE,
+	SITE_BAD_RULE,
+	SITE_NO_TABLES,
+	SITE_WAITING,
+};
+
+#define SLOT_UNDEFINED INT16_MIN
+
+struct site {
+	uint64_t offset;
+	uint32_t mapping;
+	uint32_t location; /* PROFILE_NONE until a sample has it */
+	uint32_t generation; /* the profile's, when @location was added */
+	int32_t cfa_offset;
+	/* Where they are saved, from the CFA; 0 if still in their registers. */
+	int16_t ip_slot, fp_slot;
+	uint8_t abi; /* 0 if the site is not to be found again */
+	uint8_t kind;
+};
+
+struct cached_row;
+
+struct sites {
+	struct table_store store;
+	struct site *sites;
+	struct cached_row *rows;
+};
+
+/* The store is for the caller to set up. */
+void sites_init(struct sites *sites);
+void sites_free(struct sites *sites);
+
+static inline uint32_t site_hash(uint32_t mapping, uint64_t offset)
+{
+	return ((uint32_t)offset + (mapping << 20)) * 0x9e3779b1;
+}
+
+void sites_fill(struct sites *sites, struct site *site, struct thread *thread);
+
+/* The site lasts until the next call. */
+static inline struct site *sites_find(struct sites *sites, uint32_t mapping,
+				      uint64_t offset, struct thread *thread)
+{
+	struct site *site =
+		&sites->sites[site_hash(mapping, offset) >> (32 - SITE_BITS)];
+
+	if (site->offset != offset || site->mapping != mapping ||
+	    site->abi != thread->abi->id) {
+		site->offset = offset;
+		site->mapping = mapping;
+		sites_fill(sites, site, thread);
+	}
+	return site;
+}
+
+/* The whole row of a site.  It lasts until the next call. */
+enum step sites_row(struct sites *sites, const struct site *site,
+		    struct thread *thread, const struct row **row);
+
+#endif
