@@ -28,7 +28,8 @@ static uint64_t plausible_word(const uint8_t *tail, size_t index)
 
 	if (bits & 1)
 		return CODE + (bits >> 1) % (2 * CODE_SIZE);
-	return bits & 2 ? STACK + (bits >> 2) % (8 * STACK_WORDS) : -(uint64_t)(bits >> 2);
+	return bits & 2 ? STACK + (bits >> 2) % (8 * STACK_WORDS) :
+			  -(uint64_t)(bits >> 2);
 }
 
 static struct unwind_tables *read_tables(const struct mapping *mapping,
@@ -40,37 +41,48 @@ static struct unwind_tables *read_tables(const struct mapping *mapping,
 	char *error = NULL;
 
 	if (elf_file_from_memory(&file, data, size, mapping->path))
-		image = image_from_file(mapping, file, &(struct image_paths){}, &error);
+		image = image_from_file(mapping, file, &(struct image_paths){},
+					&error);
 	if (image)
 		tables = unwind_tables_of(image);
 	image_close(image);
 	free(error);
 	/* A worker may have been made to say anything. */
-	return tables ?: unwind_tables_adopt(memcpy(xmalloc(size), data, size), size);
+	return tables ?:
+			unwind_tables_adopt(memcpy(xmalloc(size), data, size),
+					    size);
 }
 
-static void unwind_samples(const struct stream_options *hooks, const struct abi *abi,
-			   struct code_map *code, const uint8_t *tail)
+static void unwind_samples(const struct stream_options *hooks,
+			   const struct abi *abi, struct code_map *code,
+			   const uint8_t *tail)
 {
 	uint8_t *stack = xcalloc(STACK_WORDS, abi->word_size);
 	uint64_t regs[NP_STREAM_MAX_REGS];
 	const struct stack_copy copy = {
-		code, abi->id, tail[0] & 7, abi->nr_regs, regs, STACK, stack, (size_t)STACK_WORDS * abi->word_size,
+		code,	     abi->id,
+		tail[0] & 7, abi->nr_regs,
+		regs,	     STACK,
+		stack,	     (size_t)STACK_WORDS * abi->word_size,
 	};
 
 	for (size_t i = 0; i < STACK_WORDS; i++)
-		memcpy(stack + i * abi->word_size, &(uint64_t){ plausible_word(tail, i) }, abi->word_size);
+		memcpy(stack + i * abi->word_size,
+		       &(uint64_t){ plausible_word(tail, i) }, abi->word_size);
 	for (size_t i = 0; i < abi->nr_regs; i++)
 		regs[i] = plausible_word(tail, STACK_WORDS + i);
 	for (unsigned int i = 0; i < SAMPLES; i++) {
 		uint32_t frames[PROFILE_MAX_DEPTH];
-		struct partial_sample sample = { &CONTEXT_UNKNOWN, .count = 1, .frames = frames, .depth = 1 + i % 2 };
+		struct partial_sample sample = { &CONTEXT_UNKNOWN, .count = 1,
+						 .frames = frames,
+						 .depth = 1 + i % 2 };
 
 		frames[0] = frames[1] = 0;
 		regs[abi->ip] = plausible_word(tail, i);
 		if (i)
 			regs[abi->sp] = STACK + 8 * i;
-		if (hooks->unwind(hooks->unwinder, &sample, &copy) && sample.end == STACK_UNKNOWN)
+		if (hooks->unwind(hooks->unwinder, &sample, &copy) &&
+		    sample.end == STACK_UNKNOWN)
 			abort();
 	}
 	free(stack);
@@ -78,8 +90,10 @@ static void unwind_samples(const struct stream_options *hooks, const struct abi 
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static const struct mapping file = { MAPPING_FILE, "/fuzz", .build_id = "" };
-	static const struct mapping vdso = { MAPPING_VDSO, "[vdso]", .build_id = "" };
+	static const struct mapping file = { MAPPING_FILE, "/fuzz",
+					     .build_id = "" };
+	static const struct mapping vdso = { MAPPING_VDSO, "[vdso]",
+					     .build_id = "" };
 	struct stream_options hooks = {};
 	struct unwind_tables *tables;
 	struct profile profile = {};
@@ -91,13 +105,23 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	if (size < TAIL_SIZE)
 		return 0;
 	tables = read_tables(&file, data, size);
-	abi = (tables ? unwind_tables_abi(tables) : NULL) ?: abi_of(NP_ABI_X86_64);
+	abi = (tables ? unwind_tables_abi(tables) : NULL) ?:
+							    abi_of(NP_ABI_X86_64);
 	profile_add_event(&profile, &(struct event){ .name = "fuzz" });
 	code = code_map_new(NULL, 2);
-	code->ranges[code->nr_ranges++] = (struct code_range){ CODE, CODE_SIZE, .mapping = profile_add_mapping(&profile, &file) };
-	code->ranges[code->nr_ranges++] = (struct code_range){ CODE + CODE_SIZE, CODE_SIZE / 2, .mapping = profile_add_mapping(&profile, &vdso) };
+	code->ranges[code->nr_ranges++] = (struct code_range){
+		CODE, CODE_SIZE, .mapping = profile_add_mapping(&profile, &file)
+	};
+	code->ranges[code->nr_ranges++] = (struct code_range){
+		CODE + CODE_SIZE, CODE_SIZE / 2,
+		.mapping = profile_add_mapping(&profile, &vdso)
+	};
 	profile_add_location(&profile, 0, 0);
-	unwinder = unwinder_new(&profile, &(struct unwinder_options){ .request_tables = note_request, .arg = &asked }, &hooks);
+	unwinder = unwinder_new(
+		&profile,
+		&(struct unwinder_options){ .request_tables = note_request,
+					    .arg = &asked },
+		&hooks);
 
 	/* The first time they are parked. */
 	unwind_samples(&hooks, abi, code, data + size - TAIL_SIZE);
