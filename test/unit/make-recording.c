@@ -3,10 +3,14 @@
  * Writes the recording that standard input describes, a line of words at a
  * time, in which %XX stands for a byte:
  *
- *	event NAME PERIOD HZ		"cpu-clock" is a clock
+ *	event NAME PERIOD HZ		"cpu-clock" and "wall-clock" are clocks
  *	info KEY VALUE
  *	tally NAME VALUE
  *	task PID TID CPU COMM EXE	for the samples that follow
+ *	cgroup PATH			and so are these four
+ *	state NAME
+ *	stack END			"whole", "no_rule"...
+ *	time NS [SPAN-NS]		a span of 250 ms unless given
  *	sample EVENT COUNT FRAME...	innermost first
  *	name				names locations, as the recorder does
  *	flush				ends a gzip member
@@ -22,6 +26,7 @@
 #include <unistd.h>
 
 #include "lib/pprof/recording_format.h"
+#include "lib/profile/cgroup.h"
 #include "lib/symbols/symbolizer.h"
 #include "lib/base/util.h"
 
@@ -119,7 +124,8 @@ static void add_event(char *line)
 {
 	struct event event = { .name = word(&line) };
 
-	event.clock = !strcmp(event.name, "cpu-clock");
+	event.clock = !strcmp(event.name, "cpu-clock") ||
+		      !strcmp(event.name, EVENT_WALL_CLOCK);
 	event.period = number(&line);
 	event.hz = number(&line);
 	profile_add_event(&profile, &event);
@@ -137,6 +143,30 @@ static void set_task(char *line)
 	task.cpu = number(&line);
 	task.comm = word(&line);
 	task.exe = word(&line);
+}
+
+static void set_cgroup(char *line)
+{
+	static char container[CONTAINER_NAME_SIZE], *copy;
+
+	free(copy);
+	copy = xstrdup(word(&line));
+	task.cgroup = copy;
+	task.container = container_of_cgroup(copy, container);
+}
+
+static int find_name(const char *const *names, int count, const char *name)
+{
+	for (int i = 0; i < count; i++)
+		if (!strcmp(names[i], name))
+			return i;
+	die("what is '%s'?", name);
+}
+
+static void set_time(char *line)
+{
+	task.time_ns = number(&line);
+	task.span_ns = line ? number(&line) : TIME_QUANTUM_NS;
 }
 
 static void set_tally(char *line)
@@ -184,6 +214,16 @@ int main(void)
 			add_event(line);
 		else if (!strcmp(verb, "task"))
 			set_task(line);
+		else if (!strcmp(verb, "cgroup"))
+			set_cgroup(line);
+		else if (!strcmp(verb, "state"))
+			task.state =
+				find_name(state_names, NR_THREAD_STATES, line);
+		else if (!strcmp(verb, "stack"))
+			task.stack_end =
+				find_name(stack_end_names, NR_STACK_ENDS, line);
+		else if (!strcmp(verb, "time"))
+			set_time(line);
 		else if (!strcmp(verb, "tally"))
 			set_tally(line);
 		else if (!strcmp(verb, "info"))

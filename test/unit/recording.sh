@@ -252,3 +252,17 @@ test_pprof_agrees() {
 		assert_eq cumulative "$(pprof "$file")" "$(ours -i "$file" --inclusive)"
 	done
 }
+
+test_labels_and_times_come_back() {
+	context-properties
+}
+
+test_pprof_sees_the_new_labels() {
+	command -v go >/dev/null || skip "go is not installed"
+	for wanted in state=blocked:2000 container=^0123456789ab:1000 cgroup=user:2001 \
+		stack=no_rule:500; do
+		HOME=$PWD go tool pprof -top -symbolize=none -tagfocus "${wanted%:*}" \
+			"$SRC/test/data/recording-v1-timed.pb.gz" >out
+		assert_grep "accounting for ${wanted#*:}," out
+	done
+}

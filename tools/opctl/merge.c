@@ -46,7 +46,8 @@ int cmd_merge(int argc, char **argv)
 	/* All is read first, so the output may be one of the inputs. */
 	progress_begin("Reading the recordings");
 	while (optind < argc)
-		recording_load(&profile, argv[optind++], NULL);
+		recording_load(&profile, argv[optind++],
+			       &(struct recording_filter){ .timed = true });
 	progress_end();
 	input_name(&input.paths, &profile);
 	output_recording(output, &profile);

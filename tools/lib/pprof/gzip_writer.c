@@ -7,9 +7,6 @@
 #include "lib/pprof/gzip_writer.h"
 #include "lib/pprof/recording_format.h"
 
-/* Leaves room under MEMBER_LIMIT for the message that ends a member. */
-#define MEMBER_TARGET (1 << 20)
-
 /*
  * Once its 64 KiB buffer is full, zlib spends a third of its time on sliding the
  * window.  A full flush empties the buffer, and a row needs only its neighbours.
@@ -62,7 +59,7 @@ static void pack(struct gzip_writer *writer, size_t left)
 	}
 }
 
-static void end_member(struct gzip_writer *writer)
+void gzip_end_member(struct gzip_writer *writer)
 {
 	const struct gzip_buffer *packed = &writer->packed;
 	size_t size = writer->plain.size;
@@ -88,14 +85,13 @@ uint8_t *gzip_reserve(struct gzip_writer *writer, size_t size)
 
 void gzip_commit(struct gzip_writer *writer, size_t size)
 {
-	writer->plain.size += size;
-	if (writer->plain.size >= MEMBER_TARGET)
-		end_member(writer);
+	if (gzip_extend(writer, size) >= MEMBER_TARGET)
+		gzip_end_member(writer);
 }
 
 int gzip_sync(struct gzip_writer *writer)
 {
-	end_member(writer);
+	gzip_end_member(writer);
 	/* EINVAL is a file system with nothing to sync. */
 	if (!writer->error && writer->whole >= 0 && fdatasync(writer->fd) &&
 	    errno != EINVAL)

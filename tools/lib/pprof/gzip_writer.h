@@ -7,6 +7,9 @@
 #include <sys/types.h>
 #include <zlib.h>
 
+/* Leaves room under MEMBER_LIMIT for the messages that end a member. */
+#define MEMBER_TARGET (1 << 20)
+
 struct gzip_buffer {
 	uint8_t *bytes;
 	size_t size, room;
@@ -29,6 +32,14 @@ uint8_t *gzip_reserve(struct gzip_writer *writer, size_t size);
 
 /* Adds the first @size of those.  The member may end after them. */
 void gzip_commit(struct gzip_writer *writer, size_t size);
+
+/* The same, but the member goes on.  Returns how long it is now. */
+static inline size_t gzip_extend(struct gzip_writer *writer, size_t size)
+{
+	return writer->plain.size += size;
+}
+
+void gzip_end_member(struct gzip_writer *writer);
 
 /* Ends the member and syncs the file.  Returns 0, or the first errno so far. */
 int gzip_sync(struct gzip_writer *writer);

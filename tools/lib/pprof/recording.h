@@ -4,6 +4,7 @@
 #define NMIPROF_LIB_PPROF_RECORDING_H
 
 #include "lib/profile/profile.h"
+#include "lib/profile/stretch.h"
 
 #define RECORDING_DEFAULT_PATH "nmiprof.pb.gz"
 #define RECORDING_FORMAT 1
@@ -20,7 +21,7 @@ struct recording_writer *recording_writer_new(int fd, struct profile *profile);
  *
  * So that memory levels off, the samples are then forgotten, and at times the
  * locations too: keep no context, location or function across this call.
- * Mappings and events stay.
+ * Mappings and events stay, and so do locations while profile->holds is set.
  *
  * Returns 0, or -1 with errno set.  After a failure a regular file ends with
  * its last whole member, and every further call fails.
@@ -41,12 +42,22 @@ enum {
 	OMIT_COMM = 1 << 3,
 	OMIT_EXE = 1 << 4,
 	OMIT_CALLERS = 1 << 5,
-	OMIT_CONTEXT = OMIT_PID | OMIT_TID | OMIT_CPU | OMIT_COMM | OMIT_EXE,
+	OMIT_CGROUP = 1 << 6,
+	OMIT_CONTAINER = 1 << 7,
+	OMIT_STATE = 1 << 8,
+	OMIT_STACK_END = 1 << 9,
+	OMIT_CONTEXT = OMIT_PID | OMIT_TID | OMIT_CPU | OMIT_COMM | OMIT_EXE |
+		       OMIT_CGROUP | OMIT_CONTAINER | OMIT_STATE |
+		       OMIT_STACK_END,
 };
 
 struct recording_filter {
 	unsigned int omit;
-	/* If set, sees each context before anything is left out of it. */
+	/* Keeps the samples' times, which else are left out. */
+	bool timed;
+	/* If set, only the samples in this, and none of unknown time. */
+	const struct stretch *stretch;
+	/* If set, sees each context, less its time, before more is left out. */
 	bool (*wanted)(const struct context *context, void *arg);
 	void *arg;
 	/* The recorder is known to be at work, so that is worth no warning. */
@@ -55,7 +66,8 @@ struct recording_filter {
 
 /*
  * Adds the recording on @fd to @profile, so reading several sums them.  Events
- * are matched by name.  @name is for messages; @filter may be NULL.
+ * are matched by name, and its time begins where the profile's ended.  @name is
+ * for messages; @filter may be NULL.
  *
  * A torn or damaged end is no error: what comes before it is read, and a
  * warning says where the file ends.  Otherwise returns false and a message in

@@ -17,12 +17,33 @@
 #define TAG_LOCATION_IDS 0x0a
 #define TAG_COUNTS 0x12
 
+/* The same for a label in a Sample, and for its fields. */
+#define TAG_LABELS 0x1a
+#define TAG_LABEL_KEY 0x08
+#define TAG_LABEL_TEXT 0x10
+#define TAG_LABEL_NUMBER 0x18
+#define TAG_LABEL_UNIT 0x20
+
+#define VARINT_ROOM 10
+
+static inline uint8_t *pack_varint(uint8_t *out, uint64_t value)
+{
+	for (; value >= 0x80; value >>= 7)
+		*out++ = value | 0x80;
+	*out++ = value;
+	return out;
+}
+
 enum label {
 	LABEL_PID,
 	LABEL_TID,
 	LABEL_CPU,
 	LABEL_COMM,
 	LABEL_EXE,
+	LABEL_CGROUP,
+	LABEL_CONTAINER,
+	LABEL_STATE,
+	LABEL_STACK,
 	NR_LABELS
 };
 

@@ -10,54 +10,30 @@
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/pprof/gzip_reader.h"
-#include "lib/pprof/recording_format.h"
+#include "lib/pprof/sample_reader.h"
 
-#define obstack_chunk_alloc xmalloc
-#define obstack_chunk_free free
 #define ARENA_CHUNK (64 << 10)
 
 /* Enough locations to cover a wait for memory. */
 #define LOOK_AHEAD 8
 
 #define EVENT_NAME_LIMIT 200
-/* So that the sum over all events fits in the signed numbers of pprof. */
-#define SAMPLES_LIMIT (INT64_MAX / PROFILE_MAX_EVENTS)
 
-/* What the file's IDs, which count from 1, stand for in the profile. */
-struct id_map {
-	uint32_t *ids;
-	uint32_t count;
-};
+#define obstack_chunk_alloc xmalloc
+#define obstack_chunk_free free
 
 struct reader {
 	struct profile *profile;
 	const char *name;
-	struct recording_filter filter;
 	char **error;
 
 	struct obstack arena; /* holds the unpacked member */
 	ProtobufCAllocator allocator;
 
-	struct strtab text;
-	struct id_map strings, mappings, functions, locations;
+	struct file_ids file;
+	struct sample_reader samples;
 	bool has_header;
-	uint32_t nr_events;
-	uint32_t events[PROFILE_MAX_EVENTS];
 	uint64_t earlier_samples[PROFILE_MAX_EVENTS];
-
-	/* The labels of the last sample, as packed, and what they came to. */
-	ProtobufCBinaryData labels;
-	uint32_t context;
-
-	/*
-	 * When only the sampled location is wanted, an array for each event
-	 * does the summing, with far fewer misses of the cache than a hash.
-	 */
-	struct sums {
-		uint64_t *counts;
-		uint32_t length;
-	} sums[PROFILE_MAX_EVENTS];
-	uint64_t totals[PROFILE_MAX_EVENTS];
 
 	/* What later members replace, and so is summed only at the end. */
 	struct profile latest;
@@ -88,18 +64,6 @@ static bool not_a_recording(struct reader *reader, const char *why)
 		    escape(reader->name), why);
 }
 
-static uint32_t map_id(const struct id_map *map, uint64_t id)
-{
-	return id - 1 < map->count ? map->ids[id - 1] : PROFILE_NONE;
-}
-
-static const char *string_at(const struct reader *reader, uint64_t position)
-{
-	uint32_t id = map_id(&reader->strings, position + 1);
-
-	return id == PROFILE_NONE ? NULL : reader->text.strings[id];
-}
-
 /* The profile's event of this name that the file is not yet using. */
 static uint32_t match_event(struct reader *reader, const struct event *event)
 {
@@ -108,8 +72,8 @@ static uint32_t match_event(struct reader *reader, const struct event *event)
 	for (uint32_t id = 0; id < profile->nr_events; id++) {
 		bool taken = false;
 
-		for (uint32_t i = 0; i < reader->nr_events; i++)
-			taken |= reader->events[i] == id;
+		for (uint32_t i = 0; i < reader->file.nr_events; i++)
+			taken |= reader->file.events[i] == id;
 		if (taken || profile->events[id].clock != event->clock ||
 		    strcmp(profile->events[id].name, event->name) != 0)
 			continue;
@@ -149,8 +113,8 @@ static bool read_header(struct reader *reader, const Pprof__Header *header)
 				    escape(reader->name), PROFILE_MAX_EVENTS);
 		reader->earlier_samples[i] =
 			reader->profile->events[id].samples;
-		reader->totals[i] = reader->earlier_samples[i];
-		reader->events[reader->nr_events++] = id;
+		reader->samples.totals[i] = reader->earlier_samples[i];
+		reader->file.events[reader->file.nr_events++] = id;
 	}
 	return true;
 }
@@ -181,18 +145,19 @@ static void read_progress(struct reader *reader, const Pprof__Progress *entry)
 	for (size_t i = 0; i < entry->n_tallies; i++)
 		read_tally(latest->tally, entry->tallies[i], &unknown_losses);
 	latest->tally[TALLY_LOST_OTHER] += unknown_losses;
-	for (size_t i = 0; i < entry->n_periods && i < reader->nr_events; i++)
+	for (size_t i = 0; i < entry->n_periods && i < reader->file.nr_events;
+	     i++)
 		latest->events[i].period = entry->periods[i];
 	latest->unfinished = !entry->finished;
 }
 
 static bool read_mapping(struct reader *reader, const Pprof__Mapping *entry)
 {
-	struct id_map *map = &reader->mappings;
+	struct id_map *map = &reader->file.mappings;
 	struct mapping mapping = {
 		.kind = entry->kind,
-		.path = string_at(reader, entry->path),
-		.build_id = string_at(reader, entry->build_id),
+		.path = string_at(&reader->file, entry->path),
+		.build_id = string_at(&reader->file, entry->build_id),
 		.mtime = entry->mtime,
 		.pid = entry->pid,
 		.base = entry->loaded_at,
@@ -209,14 +174,14 @@ static bool read_mapping(struct reader *reader, const Pprof__Mapping *entry)
 
 static bool read_function(struct reader *reader, const Pprof__Function *entry)
 {
-	struct id_map *map = &reader->functions;
+	struct id_map *map = &reader->file.functions;
 	struct function function = {
-		.name = string_at(reader, entry->name),
-		.system_name = string_at(reader, entry->system_name ?
-							 entry->system_name :
-							 entry->name),
+		.name = string_at(&reader->file, entry->name),
+		.system_name = string_at(
+			&reader->file,
+			entry->system_name ? entry->system_name : entry->name),
 		.start = entry->start,
-		.mapping = map_id(&reader->mappings, entry->mapping_id),
+		.mapping = map_id(&reader->file.mappings, entry->mapping_id),
 	};
 
 	if (entry->id != map->count + 1 || !function.name ||
@@ -229,18 +194,18 @@ static bool read_function(struct reader *reader, const Pprof__Function *entry)
 
 static bool read_location(struct reader *reader, const Pprof__Location *entry)
 {
-	struct id_map *map = &reader->locations;
+	struct id_map *map = &reader->file.locations;
 	struct location location = {
 		.offset = entry->offset,
-		.mapping = map_id(&reader->mappings, entry->mapping_id),
+		.mapping = map_id(&reader->file.mappings, entry->mapping_id),
 		.function = PROFILE_NONE,
 	};
 
 	if (entry->id != map->count + 1 || location.mapping == PROFILE_NONE)
 		return reject(reader, "bad location");
 	if (entry->line) {
-		location.function =
-			map_id(&reader->functions, entry->line->function_id);
+		location.function = map_id(&reader->file.functions,
+					   entry->line->function_id);
 		if (location.function == PROFILE_NONE ||
 		    reader->profile->functions[location.function].mapping !=
 			    location.mapping)
@@ -259,7 +224,7 @@ static bool read_locations(struct reader *reader, Pprof__Location **entries,
 			const Pprof__Location *soon = entries[i + LOOK_AHEAD];
 
 			profile_expect_location(reader->profile,
-						map_id(&reader->mappings,
+						map_id(&reader->file.mappings,
 						       soon->mapping_id),
 						soon->offset);
 		}
@@ -269,174 +234,10 @@ static bool read_locations(struct reader *reader, Pprof__Location **entries,
 	return true;
 }
 
-static bool read_label(const struct reader *reader, const Pprof__Label *label,
-		       struct context *context)
-{
-	const char *key = string_at(reader, label->key);
-	const char *text = string_at(reader, label->text);
-
-	if (!key || !text)
-		return false;
-	if (!strcmp(key, label_keys[LABEL_PID]))
-		context->pid = label->number;
-	else if (!strcmp(key, label_keys[LABEL_TID]))
-		context->tid = label->number;
-	else if (!strcmp(key, label_keys[LABEL_CPU]))
-		context->cpu = label->number;
-	else if (!strcmp(key, label_keys[LABEL_COMM]))
-		context->comm = text;
-	else if (!strcmp(key, label_keys[LABEL_EXE]))
-		context->exe = text;
-	return true;
-}
-
-/* PROFILE_NONE if the filter does not want it. */
-static uint32_t filter_context(struct reader *reader, struct context *context)
-{
-	const struct recording_filter *filter = &reader->filter;
-
-	if (filter->wanted && !filter->wanted(context, filter->arg))
-		return PROFILE_NONE;
-	if (filter->omit & OMIT_PID)
-		context->pid = PROFILE_NONE;
-	if (filter->omit & OMIT_TID)
-		context->tid = PROFILE_NONE;
-	if (filter->omit & OMIT_CPU)
-		context->cpu = PROFILE_NONE;
-	if (filter->omit & OMIT_COMM)
-		context->comm = "";
-	if (filter->omit & OMIT_EXE)
-		context->exe = "";
-	return profile_add_context(reader->profile, context);
-}
-
-static bool read_labels(struct reader *reader, ProtobufCBinaryData packed)
-{
-	struct context context = CONTEXT_UNKNOWN;
-	Pprof__Sample *sample;
-
-	if (reader->labels.data && reader->labels.len == packed.len &&
-	    !memcmp(reader->labels.data, packed.data, packed.len))
-		return true;
-
-	sample = pprof__sample__unpack(&reader->allocator, packed.len,
-				       packed.data);
-	if (!sample || sample->n_location_ids || sample->n_counts)
-		return false;
-	for (size_t i = 0; i < sample->n_labels; i++)
-		if (!read_label(reader, sample->labels[i], &context))
-			return false;
-	obstack_free(&reader->arena, sample);
-	reader->labels = packed;
-	reader->context = filter_context(reader, &context);
-	return true;
-}
-
-static bool take_varint(ProtobufCBinaryData *bytes, uint64_t *value)
-{
-	*value = 0;
-	for (int shift = 0; bytes->len && shift < 64; shift += 7) {
-		uint8_t byte = *bytes->data++;
-
-		bytes->len--;
-		*value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return true;
-	}
-	return false;
-}
-
-/* Takes a packed array off the front of @bytes.  Returns its length, or 0. */
-static size_t take_array(ProtobufCBinaryData *bytes, uint64_t tag,
-			 uint64_t *values, size_t room)
-{
-	ProtobufCBinaryData array;
-	uint64_t word;
-	size_t count = 0;
-
-	if (!take_varint(bytes, &word) || word != tag ||
-	    !take_varint(bytes, &word) || word > bytes->len)
-		return 0;
-	array = (ProtobufCBinaryData){ word, bytes->data };
-	bytes->data += word;
-	bytes->len -= word;
-	while (array.len)
-		if (count == room || !take_varint(&array, &values[count++]))
-			return 0;
-	return count;
-}
-
-static void add_to_sums(struct sums *sums, uint64_t id, uint64_t count)
-{
-	while (sums->length < id)
-		ARRAY_APPEND(sums->counts, sums->length);
-	sums->counts[id - 1] += count;
-}
-
-static void empty_sums(struct reader *reader, uint32_t i)
-{
-	struct profile *profile = reader->profile;
-	const struct sums *sums = &reader->sums[i];
-	uint32_t context;
-
-	if (!sums->length)
-		return;
-	context = profile_add_context(profile, &CONTEXT_UNKNOWN);
-	for (uint32_t at = 0; at < sums->length; at++)
-		if (sums->counts[at])
-			profile_add_sample(profile, reader->events[i], context,
-					   &reader->locations.ids[at], 1,
-					   sums->counts[at]);
-	free(sums->counts);
-}
-
-/*
- * Unpacking every sample with its labels would be most of a report's time.  So
- * the two arrays are taken off the front here, and protobuf-c gets the rest
- * only when it differs from the last sample's.
- */
-static bool read_sample(struct reader *reader, ProtobufCBinaryData bytes)
-{
-	uint64_t ids[PROFILE_MAX_DEPTH], counts[PROFILE_MAX_EVENTS];
-	uint32_t frames[PROFILE_MAX_DEPTH];
-	bool summed = reader->filter.omit == (OMIT_CONTEXT | OMIT_CALLERS);
-	size_t depth, nr_counts;
-
-	depth = take_array(&bytes, TAG_LOCATION_IDS, ids, ARRAY_SIZE(ids));
-	nr_counts = take_array(&bytes, TAG_COUNTS, counts, ARRAY_SIZE(counts));
-	if (!depth || !nr_counts || nr_counts != reader->nr_events ||
-	    !read_labels(reader, bytes))
-		return reject(reader, "bad sample");
-	if (reader->context == PROFILE_NONE)
-		return true;
-
-	if (reader->filter.omit & OMIT_CALLERS)
-		depth = 1;
-	for (size_t i = 0; i < depth; i++) {
-		if (ids[i] - 1 >= reader->locations.count)
-			return reject(reader, "bad location in a sample");
-		if (!summed)
-			frames[i] = reader->locations.ids[ids[i] - 1];
-	}
-	for (size_t i = 0; i < nr_counts; i++) {
-		if (counts[i] > SAMPLES_LIMIT - reader->totals[i])
-			return reject(reader, "a count is out of range");
-		reader->totals[i] += counts[i];
-		if (!counts[i])
-			continue;
-		if (summed)
-			add_to_sums(&reader->sums[i], ids[0], counts[i]);
-		else
-			profile_add_sample(reader->profile, reader->events[i],
-					   reader->context, frames, depth,
-					   counts[i]);
-	}
-	return true;
-}
-
 static bool read_message(struct reader *reader, const Pprof__Profile *message)
 {
-	struct id_map *strings = &reader->strings;
+	struct id_map *strings = &reader->file.strings;
+	const char *fault;
 	bool ok = true;
 
 	for (size_t i = 0; i < message->n_headers; i++)
@@ -449,18 +250,21 @@ static bool read_message(struct reader *reader, const Pprof__Profile *message)
 
 	for (size_t i = 0; i < message->n_strings; i++)
 		*ARRAY_APPEND(strings->ids, strings->count) =
-			strtab_add(&reader->text, message->strings[i]);
+			strtab_add(&reader->file.text, message->strings[i]);
 	for (size_t i = 0; ok && i < message->n_mappings; i++)
 		ok = read_mapping(reader, message->mappings[i]);
 	for (size_t i = 0; ok && i < message->n_functions; i++)
 		ok = read_function(reader, message->functions[i]);
 	ok = ok &&
 	     read_locations(reader, message->locations, message->n_locations);
-	for (size_t i = 0; ok && i < message->n_samples; i++)
-		ok = read_sample(reader, message->samples[i]);
+	if (!ok)
+		return false;
+
 	for (size_t i = 0; i < message->n_progress; i++)
 		read_progress(reader, message->progress[i]);
-	return ok;
+	fault = sample_reader_add(&reader->samples, message,
+				  reader->latest.tally[TALLY_DURATION_NS]);
+	return !fault || reject(reader, fault);
 }
 
 static bool read_member(struct reader *reader,
@@ -470,7 +274,6 @@ static bool read_member(struct reader *reader,
 	bool ok;
 
 	obstack_begin(&reader->arena, ARENA_CHUNK);
-	reader->labels.data = NULL;
 	message = pprof__profile__unpack(&reader->allocator, members->size,
 					 members->data);
 	if (message)
@@ -513,7 +316,8 @@ static bool explain_end(struct reader *reader, enum member_status status,
 		      "; using the %.1f s before that",
 		      name, status == MEMBER_TORN ? "cut short" : "damaged",
 		      offset, seconds);
-	} else if (reader->latest.unfinished && !reader->filter.growing) {
+	} else if (reader->latest.unfinished &&
+		   !reader->samples.filter.growing) {
 		warnx("%s ends at byte %" PRIu64
 		      ", after %.1f s: its recorder is still running or was cut off",
 		      name, offset, seconds);
@@ -524,7 +328,7 @@ static bool explain_end(struct reader *reader, enum member_status status,
 /* The mean of the two periods by samples, which keeps the sum of events. */
 static void sum_period(struct reader *reader, uint32_t i)
 {
-	struct event *event = &reader->profile->events[reader->events[i]];
+	struct event *event = &reader->profile->events[reader->file.events[i]];
 	double old = event->period, now = reader->latest.events[i].period;
 	double earlier = reader->earlier_samples[i], all = event->samples;
 
@@ -545,7 +349,7 @@ static void sum_latest(struct reader *reader)
 	const struct profile *latest = &reader->latest;
 	struct profile *profile = reader->profile;
 
-	for (uint32_t i = 0; i < reader->nr_events; i++)
+	for (uint32_t i = 0; i < reader->file.nr_events; i++)
 		sum_period(reader, i);
 	for (int i = 0; i < NR_TALLIES; i++)
 		profile->tally[i] += latest->tally[i];
@@ -576,22 +380,22 @@ bool recording_read(struct profile *profile, int fd, const char *name,
 		.latest.unfinished = true,
 	};
 	enum member_status status = MEMBER_NONE;
+	const char *fault;
 	bool ok = true;
 
-	if (filter)
-		reader.filter = *filter;
+	sample_reader_init(&reader.samples, profile, &reader.file, filter);
 	while (ok && (status = gzip_reader_next(members)) == MEMBER_WHOLE)
 		ok = read_member(&reader, members);
+	fault = sample_reader_finish(&reader.samples);
+	if (ok && fault)
+		ok = reject(&reader, fault);
 	ok = ok && explain_end(&reader, status, members->end);
 	gzip_reader_close(members);
-	strtab_free(&reader.text);
-	free(reader.strings.ids);
-	free(reader.mappings.ids);
-	free(reader.functions.ids);
-
-	for (uint32_t i = 0; i < reader.nr_events; i++)
-		empty_sums(&reader, i);
-	free(reader.locations.ids);
+	strtab_free(&reader.file.text);
+	free(reader.file.strings.ids);
+	free(reader.file.mappings.ids);
+	free(reader.file.functions.ids);
+	free(reader.file.locations.ids);
 	if (ok)
 		sum_latest(&reader);
 	profile_free(&reader.latest);

@@ -11,23 +11,32 @@
 #include "lib/base/util.h"
 #include "lib/pprof/gzip_writer.h"
 #include "lib/pprof/recording_format.h"
+#include "lib/pprof/sample_rows.h"
+#include "lib/pprof/timing.h"
 
 /* These keep a message far under MEMBER_LIMIT. */
 #define STRING_LIMIT (32 << 10)
 #define BATCH 128
+#define MOMENTS_LIMIT 4096
 
 /* With more locations or names than this in memory, all are forgotten. */
 #define REMEMBER_LOCATIONS (1 << 21)
 #define REMEMBER_NAMES (1 << 19)
 
 /* Three tags and lengths, and a varint for each number. */
-#define VARINT_ROOM 10
 #define SAMPLE_ROOM(depth) (VARINT_ROOM * (3 + (depth) + PROFILE_MAX_EVENTS))
-#define LABELS_ROOM (NR_LABELS * (2 + 4 * 11))
+#define LABELS_ROOM (NR_LABELS * (4 + 2 * VARINT_ROOM))
 
 const char *const label_keys[NR_LABELS] = {
-	[LABEL_PID] = "pid",   [LABEL_TID] = "tid", [LABEL_CPU] = "cpu",
-	[LABEL_COMM] = "comm", [LABEL_EXE] = "exe",
+	[LABEL_PID] = "pid",
+	[LABEL_TID] = "tid",
+	[LABEL_CPU] = "cpu",
+	[LABEL_COMM] = "comm",
+	[LABEL_EXE] = "exe",
+	[LABEL_CGROUP] = "cgroup",
+	[LABEL_CONTAINER] = "container",
+	[LABEL_STATE] = "state",
+	[LABEL_STACK] = "stack",
 };
 
 const char *const tally_names[NR_TALLIES] = {
@@ -60,6 +69,13 @@ struct recording_writer {
 	struct strtab strings; /* all but the names of functions */
 	uint64_t *string_ids;
 	uint64_t label_key_ids[NR_LABELS];
+	/* The last text of each label, which the next context mostly shares. */
+	struct label_text {
+		const char *text;
+		uint64_t id;
+	} label_texts[NR_LABELS];
+
+	struct timing_writer timing; /* of the member's samples so far */
 
 	const char *info_values[PROFILE_MAX_INFO];
 };
@@ -69,7 +85,11 @@ static void put(struct recording_writer *writer, const Pprof__Profile *message)
 	size_t size = pprof__profile__get_packed_size(message);
 
 	pprof__profile__pack(message, gzip_reserve(&writer->out, size));
-	gzip_commit(&writer->out, size);
+	/* Samples and their times must be in one member. */
+	if (writer->timing.size)
+		gzip_extend(&writer->out, size);
+	else
+		gzip_commit(&writer->out, size);
 }
 
 static uint64_t put_new_string(struct recording_writer *writer,
@@ -251,44 +271,6 @@ static void put_locations(struct recording_writer *writer)
 	free(keys);
 }
 
-/* Packs a Sample that has only labels; joined to another, it labels that. */
-static size_t pack_labels(struct recording_writer *writer,
-			  const struct context *context, uint8_t *out)
-{
-	const uint32_t numbers[] = { [LABEL_PID] = context->pid,
-				     [LABEL_TID] = context->tid,
-				     [LABEL_CPU] = context->cpu };
-	Pprof__Sample sample = PPROF__SAMPLE__INIT;
-	Pprof__Label labels[NR_LABELS], *list[NR_LABELS];
-
-	sample.labels = list;
-	for (int i = 0; i < NR_LABELS; i++) {
-		const char *text = i == LABEL_EXE ? context->exe :
-						    context->comm;
-
-		if (i < LABEL_COMM ? numbers[i] == PROFILE_NONE : !*text)
-			continue;
-		pprof__label__init(&labels[i]);
-		labels[i].key = writer->label_key_ids[i];
-		if (i >= LABEL_COMM)
-			labels[i].text = put_string(writer, text);
-		else if (numbers[i])
-			labels[i].number = numbers[i];
-		else /* pprof drops a 0 that has no unit */
-			labels[i].unit = labels[i].key;
-		list[sample.n_labels++] = &labels[i];
-	}
-	return pprof__sample__pack(&sample, out);
-}
-
-static inline uint8_t *pack_varint(uint8_t *out, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		*out++ = value | 0x80;
-	*out++ = value;
-	return out;
-}
-
 /* Returns where the field's body goes, after one byte kept for its length. */
 static uint8_t *begin_field(uint8_t *out, uint8_t tag)
 {
@@ -308,10 +290,64 @@ static inline uint8_t *end_field(uint8_t *body, uint8_t *end)
 	return end + extra;
 }
 
-/* The two arrays are packed here, as protobuf-c takes four times as long. */
-static void put_sample(struct recording_writer *writer,
-		       const struct sample *sample, const uint8_t *labels,
-		       size_t labels_size)
+static uint8_t *pack_label(uint8_t *out, uint64_t key, uint8_t tag,
+			   uint64_t value)
+{
+	uint8_t *body = begin_field(out, TAG_LABELS);
+
+	*body = TAG_LABEL_KEY;
+	out = pack_varint(body + 1, key);
+	*out = tag;
+	return end_field(body, pack_varint(out + 1, value));
+}
+
+static uint8_t *pack_number(struct recording_writer *writer, uint8_t *out,
+			    enum label label, uint32_t number)
+{
+	uint64_t key = writer->label_key_ids[label];
+
+	if (number == PROFILE_NONE)
+		return out;
+	/* pprof drops a 0 that has no unit. */
+	return number ? pack_label(out, key, TAG_LABEL_NUMBER, number) :
+			pack_label(out, key, TAG_LABEL_UNIT, key);
+}
+
+static uint8_t *pack_text(struct recording_writer *writer, uint8_t *out,
+			  enum label label, const char *text)
+{
+	struct label_text *last = &writer->label_texts[label];
+
+	if (!*text)
+		return out;
+	if (last->text != text)
+		*last = (struct label_text){ text, put_string(writer, text) };
+	return pack_label(out, writer->label_key_ids[label], TAG_LABEL_TEXT,
+			  last->id);
+}
+
+/* Packs the end of a Sample, and puts the strings that it needs. */
+static size_t pack_labels(struct recording_writer *writer,
+			  const struct context *context, uint8_t *start)
+{
+	uint8_t *out = pack_number(writer, start, LABEL_PID, context->pid);
+
+	out = pack_number(writer, out, LABEL_TID, context->tid);
+	out = pack_number(writer, out, LABEL_CPU, context->cpu);
+	out = pack_text(writer, out, LABEL_COMM, context->comm);
+	out = pack_text(writer, out, LABEL_EXE, context->exe);
+	out = pack_text(writer, out, LABEL_CGROUP, context->cgroup);
+	out = pack_text(writer, out, LABEL_CONTAINER, context->container);
+	out = pack_text(writer, out, LABEL_STATE, state_names[context->state]);
+	out = pack_text(writer, out, LABEL_STACK,
+			stack_end_names[context->stack_end]);
+	return out - start;
+}
+
+/* Samples are packed here, as protobuf-c takes four times as long. */
+static size_t pack_sample(struct recording_writer *writer,
+			  const struct sample *sample, uint64_t count,
+			  const uint8_t *labels, size_t labels_size)
 {
 	const struct profile *profile = writer->profile;
 	const uint32_t *frames = profile_frames(profile, sample);
@@ -324,42 +360,75 @@ static void put_sample(struct recording_writer *writer,
 		out = pack_varint(out, writer->location_ids[frames[i]]);
 	out = array = begin_field(end_field(array, out), TAG_COUNTS);
 	for (uint32_t i = 0; i < profile->nr_events; i++)
-		out = pack_varint(out, i == sample->event ? sample->count : 0);
+		out = pack_varint(out, i == sample->event ? count : 0);
 	out = mempcpy(end_field(array, out), labels, labels_size);
-	gzip_commit(&writer->out, end_field(body, out) - start);
+	return end_field(body, out) - start;
 }
 
-/*
- * By context, by caller or else count, and by location.  That leaves gzip about
- * one new byte a row, and lets a reader decode the labels once for many rows.
- */
+static void put_timing(struct recording_writer *writer)
+{
+	Pprof__Profile message = PPROF__PROFILE__INIT;
+
+	if (timing_fill(&writer->timing, &message))
+		put(writer, &message);
+	timing_clear(&writer->timing);
+}
+
+static void end_member_if_full(struct recording_writer *writer, size_t size)
+{
+	if (size + writer->timing.size < MEMBER_TARGET)
+		return;
+	put_timing(writer);
+	gzip_end_member(&writer->out);
+}
+
+static void put_row(struct recording_writer *writer, struct sample_rows *rows,
+		    const struct sort_key *key, const uint8_t *labels,
+		    size_t labels_size)
+{
+	const struct sample *sample = &writer->profile->samples[key->id];
+	const struct time_range *range = &rows->groups[key->major].range;
+	const struct moment *moments = NULL;
+	size_t left = 0;
+
+	if (range->first_ns != range->last_ns)
+		moments = sample_row_moments(rows, key->id, &left);
+	do {
+		size_t taken = left < MOMENTS_LIMIT ? left : MOMENTS_LIMIT;
+		uint64_t count = taken ? 0 : rows->counts[key->id];
+
+		for (size_t i = 0; i < taken; i++)
+			count += moments[i].count;
+		timing_add(&writer->timing, range, moments, taken, count);
+		end_member_if_full(
+			writer, gzip_extend(&writer->out,
+					    pack_sample(writer, sample, count,
+							labels, labels_size)));
+		left -= taken;
+		if (left)
+			moments += taken;
+	} while (left);
+}
+
 static void put_samples(struct recording_writer *writer)
 {
 	const struct profile *profile = writer->profile;
-	size_t count = profile->nr_samples, labels_size = 0;
-	struct sort_key *keys = xcalloc(count, sizeof(*keys));
 	uint8_t labels[LABELS_ROOM];
+	struct sample_rows rows;
+	size_t labels_size = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		const struct sample *sample = &profile->samples[i];
-		const uint32_t *frames = profile_frames(profile, sample);
-		uint64_t minor = writer->location_ids[frames[0]];
+	sample_rows_init(&rows, profile, writer->location_ids);
+	for (size_t i = 0; i < rows.nr_keys; i++) {
+		const struct sort_key *key = &rows.keys[i];
+		uint32_t context = profile->samples[key->id].context;
 
-		minor |= (sample->depth > 1 ? writer->location_ids[frames[1]] :
-					      sample->count)
-			 << 32;
-		keys[i] = (struct sort_key){ minor, sample->context, i };
-	}
-	sort_keys(keys, count);
-	for (size_t i = 0; i < count; i++) {
-		if (!i || keys[i].major != keys[i - 1].major)
+		if (!i || key->major != key[-1].major)
 			labels_size = pack_labels(
-				writer, &profile->contexts[keys[i].major],
-				labels);
-		put_sample(writer, &profile->samples[keys[i].id], labels,
-			   labels_size);
+				writer, &profile->contexts[context], labels);
+		put_row(writer, &rows, key, labels, labels_size);
 	}
-	free(keys);
+	put_timing(writer);
+	sample_rows_free(&rows);
 }
 
 static void put_info(struct recording_writer *writer, const struct info *info)
@@ -413,8 +482,9 @@ static void forget(struct recording_writer *writer)
 	struct profile *profile = writer->profile;
 
 	profile_forget_samples(profile);
-	if (profile->nr_locations < REMEMBER_LOCATIONS &&
-	    profile->names.nr_strings < REMEMBER_NAMES)
+	memset(writer->label_texts, 0, sizeof(writer->label_texts));
+	if (profile->holds || (profile->nr_locations < REMEMBER_LOCATIONS &&
+			       profile->names.nr_strings < REMEMBER_NAMES))
 		return;
 	profile_forget_locations(profile);
 	writer->nr_location_ids = 0;
@@ -464,6 +534,7 @@ int recording_finish(struct recording_writer *writer)
 	int error = errno;
 
 	gzip_writer_free(&writer->out);
+	timing_writer_free(&writer->timing);
 	strtab_free(&writer->strings);
 	free(writer->string_ids);
 	free(writer->location_ids);

@@ -6,6 +6,27 @@
 #include "lib/base/util.h"
 #include "lib/profile/profile.h"
 
+const char *const state_names[NR_THREAD_STATES] = {
+	[STATE_UNKNOWN] = "",
+	[STATE_RUNNING] = "running",
+	[STATE_RUNNABLE] = "runnable",
+	[STATE_BLOCKED] = "blocked",
+};
+
+const char *const stack_end_names[NR_STACK_ENDS] = {
+	[STACK_UNKNOWN] = "",
+	[STACK_WHOLE] = "whole",
+	[STACK_NO_RULE] = "no_rule",
+	[STACK_NO_TABLES] = "no_tables",
+	[STACK_BAD_RULE] = "bad_rule",
+	[STACK_TOO_LARGE] = "too_large",
+	[STACK_TOO_DEEP] = "too_deep",
+	[STACK_NO_ROOM] = "no_room",
+	[STACK_NOT_IN_MEMORY] = "not_in_memory",
+	[STACK_NO_MAPPINGS] = "no_mappings",
+	[STACK_NO_USER_FRAMES] = "no_user_frames",
+};
+
 static const char *intern(struct strtab *table, const char *text)
 {
 	return strtab_intern(table, text ? text : "");
@@ -16,7 +37,9 @@ void profile_forget_samples(struct profile *profile)
 	profile->nr_samples = 0;
 	profile->nr_frames = 0;
 	profile->nr_contexts = 0;
+	profile->has_stacks = false;
 	index_clear(&profile->sample_index);
+	index_clear(&profile->stack_index);
 	index_clear(&profile->context_index);
 }
 
@@ -36,6 +59,7 @@ void profile_seal(struct profile *profile)
 	index_free(&profile->location_index);
 	index_free(&profile->context_index);
 	index_free(&profile->sample_index);
+	index_free(&profile->stack_index);
 }
 
 void profile_free(struct profile *profile)
@@ -43,6 +67,7 @@ void profile_free(struct profile *profile)
 	profile_seal(profile);
 	index_free(&profile->mapping_index);
 	index_free(&profile->function_index);
+	index_free(&profile->cut_index);
 	strtab_free(&profile->strings);
 	strtab_free(&profile->names);
 	free(profile->mappings);
@@ -52,6 +77,7 @@ void profile_free(struct profile *profile)
 	free(profile->samples);
 	free(profile->frames);
 	free(profile->info);
+	free(profile->cuts);
 	*profile = (struct profile){};
 }
 
@@ -91,9 +117,10 @@ uint32_t profile_add_event(struct profile *profile, const struct event *event)
 	if (profile->nr_events == PROFILE_MAX_EVENTS)
 		return PROFILE_NONE;
 	copy = &profile->events[profile->nr_events];
-	*copy = *event;
-	copy->name = intern(&profile->strings, event->name);
-	copy->samples = 0;
+	*copy = (struct event){ .name = intern(&profile->strings, event->name),
+				.period = event->period,
+				.hz = event->hz,
+				.clock = event->clock };
 	return profile->nr_events++;
 }
 
@@ -123,37 +150,77 @@ uint32_t profile_add_mapping(struct profile *profile,
 	return profile->nr_mappings - 1;
 }
 
-uint32_t profile_add_context(struct profile *profile,
-			     const struct context *context)
+uint64_t context_hash(const struct context *context)
 {
-	struct context new = *context;
-	uint64_t mix;
-	uint32_t hash;
+	uint64_t mix =
+		hash_word(0, (uint64_t)context->pid << 32 | context->tid);
 
-	new.comm = intern(&profile->names, new.comm);
-	new.exe = intern(&profile->strings, new.exe);
-	new.cgroup = intern(&profile->names, new.cgroup);
-	new.container = intern(&profile->names, new.container);
-	mix = hash_word(hash_word(0, (uint64_t) new.pid << 32 | new.tid),
-			new.cpu + new.time_ns);
-	mix = hash_word(mix, (uintptr_t) new.comm);
-	hash = hash_finish(hash_word(mix, (uintptr_t) new.exe));
+	mix = hash_word(mix, (uint64_t)context->cpu << 16 |
+				     context->stack_end << 8 | context->state);
+	mix = hash_word(mix, (uintptr_t)context->comm + context->span_ns);
+	mix = hash_word(mix, (uintptr_t)context->cgroup);
+	return hash_word(mix, (uintptr_t)context->exe);
+}
+
+bool contexts_alike(const struct context *a, const struct context *b)
+{
+	return a->pid == b->pid && a->tid == b->tid && a->cpu == b->cpu &&
+	       a->comm == b->comm && a->exe == b->exe &&
+	       a->cgroup == b->cgroup && a->container == b->container &&
+	       a->state == b->state && a->stack_end == b->stack_end &&
+	       a->span_ns == b->span_ns;
+}
+
+static uint32_t add_interned_context(struct profile *profile,
+				     const struct context *new)
+{
+	uint32_t hash = hash_finish(hash_word(context_hash(new), new->time_ns));
 
 	index_for_each(&profile->context_index, hash, slot) {
 		const struct context *old = &profile->contexts[slot->id];
 
-		if (old->pid == new.pid && old->tid == new.tid &&
-		    old->cpu == new.cpu && old->comm == new.comm &&
-		    old->exe == new.exe && old->cgroup == new.cgroup &&
-		    old->container == new.container &&
-		    old->state == new.state &&
-		    old->stack_end == new.stack_end &&
-		    old->time_ns == new.time_ns && old->span_ns == new.span_ns)
+		if (old->time_ns == new->time_ns && contexts_alike(old, new))
 			return slot->id;
 	}
 	index_add(&profile->context_index, hash, profile->nr_contexts);
-	*ARRAY_APPEND(profile->contexts, profile->nr_contexts) = new;
+	*ARRAY_APPEND(profile->contexts, profile->nr_contexts) = *new;
 	return profile->nr_contexts - 1;
+}
+
+/* @likely is in @table already, or NULL. */
+static inline const char *intern_like(struct strtab *table, const char *text,
+				      const char *likely)
+{
+	return likely && text && !strcmp(text, likely) ? likely :
+							 intern(table, text);
+}
+
+uint32_t profile_add_context(struct profile *profile,
+			     const struct context *context)
+{
+	static const struct context none;
+	const struct context *last =
+		profile->nr_contexts ?
+			&profile->contexts[profile->nr_contexts - 1] :
+			&none;
+	struct context new = *context;
+
+	new.comm = intern_like(&profile->names, new.comm, last->comm);
+	new.exe = intern_like(&profile->strings, new.exe, last->exe);
+	new.cgroup = intern_like(&profile->names, new.cgroup, last->cgroup);
+	new.container =
+		intern_like(&profile->names, new.container, last->container);
+	return add_interned_context(profile, &new);
+}
+
+uint32_t profile_add_context_at(struct profile *profile, uint32_t id,
+				uint64_t time_ns, uint64_t span_ns)
+{
+	struct context new = profile->contexts[id];
+
+	new.time_ns = time_ns;
+	new.span_ns = span_ns;
+	return add_interned_context(profile, &new);
 }
 
 static uint32_t hash_place(uint32_t mapping, uint64_t offset)
@@ -257,16 +324,37 @@ static bool has_frames(const struct profile *profile,
 	return true;
 }
 
+/* For the next sample.  One stack recurs in many tasks and at many times. */
+static uint32_t add_stack(struct profile *profile, uint32_t hash,
+			  const uint32_t *frames, unsigned int depth)
+{
+	if (depth > 1) {
+		index_for_each(&profile->stack_index, hash, slot) {
+			const struct sample *old = &profile->samples[slot->id];
+
+			if (has_frames(profile, old, frames, depth))
+				return old->stack;
+		}
+		index_add(&profile->stack_index, hash, profile->nr_samples);
+		profile->has_stacks = true;
+	}
+	if (profile->nr_frames > UINT32_MAX - depth)
+		die("a profile cannot hold over 2^32 frames");
+	for (unsigned int i = 0; i < depth; i++)
+		*ARRAY_APPEND(profile->frames, profile->nr_frames) = frames[i];
+	return profile->nr_frames - depth;
+}
+
 void profile_add_sample(struct profile *profile, uint32_t event,
 			uint32_t context, const uint32_t *frames,
 			unsigned int depth, uint64_t count)
 {
-	uint64_t mix = hash_word(0, (uint64_t)context << 16 | event);
-	uint32_t hash;
+	uint64_t mix = depth;
+	uint32_t hash, stack;
 
 	for (unsigned int i = 0; i < depth; i++)
 		mix = hash_word(mix, frames[i]);
-	hash = hash_finish(mix);
+	hash = hash_finish(hash_word(mix, (uint64_t)context << 16 | event));
 	profile->events[event].samples += count;
 
 	index_for_each(&profile->sample_index, hash, slot) {
@@ -278,18 +366,47 @@ void profile_add_sample(struct profile *profile, uint32_t event,
 			return;
 		}
 	}
-	if (profile->nr_frames > UINT32_MAX - depth)
-		die("a profile cannot hold over 2^32 frames");
+	stack = add_stack(profile, hash_finish(mix), frames, depth);
 	index_add(&profile->sample_index, hash, profile->nr_samples);
 	*ARRAY_APPEND(profile->samples, profile->nr_samples) = (struct sample){
 		.count = count,
 		.context = context,
-		.stack = profile->nr_frames,
+		.stack = stack,
 		.depth = depth,
 		.event = event,
 	};
-	for (unsigned int i = 0; i < depth; i++)
-		*ARRAY_APPEND(profile->frames, profile->nr_frames) = frames[i];
+}
+
+static void count_cut(struct profile *profile, const struct cut *new)
+{
+	uint32_t hash = hash_place(new->mapping, new->event << 8 | new->cause);
+
+	index_for_each(&profile->cut_index, hash, slot) {
+		struct cut *old = &profile->cuts[slot->id];
+
+		if (old->mapping == new->mapping && old->event == new->event &&
+		    old->cause == new->cause) {
+			old->samples += new->samples;
+			return;
+		}
+	}
+	index_add(&profile->cut_index, hash, profile->nr_cuts);
+	*ARRAY_APPEND(profile->cuts, profile->nr_cuts) = *new;
+}
+
+void profile_count_context(struct profile *profile, uint32_t event,
+			   const struct context *context, uint32_t last,
+			   unsigned int depth, uint64_t count)
+{
+	if (context->state)
+		profile->events[event].states[context->state] += count;
+	if (context->stack_end || depth > 1)
+		profile->events[event].stack_ends[context->stack_end] += count;
+	if (stack_is_cut(context->stack_end))
+		count_cut(profile,
+			  &(struct cut){ count, event,
+					 profile->locations[last].mapping,
+					 context->stack_end });
 }
 
 uint64_t profile_samples(const struct profile *profile)

@@ -26,12 +26,51 @@
 #define PROFILE_MAX_DEPTH 1024
 #define PROFILE_MAX_INFO 256
 
+/* What a thread was doing.  Only the event "wall-clock" knows. */
+enum thread_state {
+	STATE_UNKNOWN,
+	STATE_RUNNING,
+	STATE_RUNNABLE,
+	STATE_BLOCKED,
+	NR_THREAD_STATES
+};
+
+/* Whether a stack reaches its outermost frame, or why it does not. */
+enum stack_end {
+	STACK_UNKNOWN, /* there is none, or it is a walk of frame pointers */
+	STACK_WHOLE,
+	STACK_NO_RULE, /* its last frame has no unwind rule or frame pointer */
+	STACK_NO_TABLES, /* that frame's file could not be read, or not in time */
+	STACK_BAD_RULE, /* the rule is malformed, or leads out of all code */
+	STACK_TOO_LARGE, /* it goes on past the bytes that are copied */
+	STACK_TOO_DEEP, /* it has more frames than are kept */
+	STACK_NO_ROOM, /* a buffer had no room for its bytes */
+	STACK_NOT_IN_MEMORY, /* it goes on in a page that was not there */
+	STACK_NO_MAPPINGS, /* the process's mappings could not be read */
+	STACK_NO_USER_FRAMES, /* the task was being born, in exec, or exiting */
+	NR_STACK_ENDS
+};
+
+/* As labels and options spell them; "" for the unknown ones. */
+extern const char *const state_names[NR_THREAD_STATES];
+extern const char *const stack_end_names[NR_STACK_ENDS];
+
+static inline bool stack_is_cut(enum stack_end end)
+{
+	return end > STACK_WHOLE;
+}
+
+#define EVENT_WALL_CLOCK "wall-clock"
+
 struct event {
 	const char *name; /* what was really sampled: "cpu-clock" for a timer */
 	uint64_t period; /* mean events between samples; 0 if unknown */
 	uint32_t hz; /* the rate asked for; 0 if a period was */
 	bool clock; /* the period is in nanoseconds */
 	uint64_t samples; /* kept by profile_add_sample() */
+	/* Kept by profile_count_context(), which leaves out the stackless. */
+	uint64_t stack_ends[NR_STACK_ENDS];
+	uint64_t states[NR_THREAD_STATES];
 };
 
 /* Says what a location's offset counts from.  Recordings hold these numbers. */
@@ -72,32 +111,8 @@ struct location {
 	uint32_t function; /* PROFILE_NONE if it has no name */
 };
 
-/* What a thread was doing.  Only the event "wall-clock" knows. */
-enum thread_state {
-	STATE_UNKNOWN,
-	STATE_RUNNING,
-	STATE_RUNNABLE,
-	STATE_BLOCKED,
-	NR_THREAD_STATES
-};
-
-/* Whether a stack reaches its outermost frame, or why it does not. */
-enum stack_end {
-	STACK_UNKNOWN, /* there is none, or it is a walk of frame pointers */
-	STACK_WHOLE,
-	STACK_NO_RULE, /* its last frame has no unwind rule or frame pointer */
-	STACK_NO_TABLES, /* that frame's file could not be read, or not in time */
-	STACK_BAD_RULE, /* the rule is malformed, or leads out of all code */
-	STACK_TOO_LARGE, /* it goes on past the bytes that are copied */
-	STACK_TOO_DEEP, /* it has more frames than are kept */
-	STACK_NO_ROOM, /* a buffer had no room for its bytes */
-	STACK_NOT_IN_MEMORY, /* it goes on in a page that was not there */
-	STACK_NO_MAPPINGS, /* the process's mappings could not be read */
-	STACK_NO_USER_FRAMES, /* the task was being born, in exec, or exiting */
-	NR_STACK_ENDS
-};
-
 #define TIME_UNKNOWN UINT64_MAX
+#define TIME_QUANTUM_NS 250000000 /* how well it is known, unless exactly */
 
 /* An unknown number is PROFILE_NONE, and an unknown string "". */
 struct context {
@@ -128,9 +143,17 @@ struct context {
 struct sample {
 	uint64_t count;
 	uint32_t context;
-	uint32_t stack; /* see profile_frames() */
+	uint32_t stack; /* see profile_frames(); samples may share one */
 	uint16_t depth; /* at least 1 */
 	uint16_t event;
+};
+
+/* The samples whose stacks were cut for one cause in one image. */
+struct cut {
+	uint64_t samples;
+	uint32_t event;
+	uint32_t mapping;
+	enum stack_end cause;
 };
 
 /* Sums over the recording.  Those up to TALLY_LOST_OTHER are lost samples. */
@@ -160,6 +183,7 @@ enum tally {
 #define INFO_CPU "cpu" /* model name */
 #define INFO_CPU_MHZ "cpu_mhz"
 #define INFO_CPUS "cpus" /* how many were online */
+#define INFO_LEFT_OUT "left_out" /* a sentence on the threads not recorded */
 
 /* The value of a key on which summed recordings differ. */
 #define INFO_VARIOUS "(various)"
@@ -179,11 +203,14 @@ struct profile {
 	struct sample *samples;
 	uint32_t *frames;
 	struct info *info;
+	struct cut *cuts;
 	uint32_t nr_events, nr_mappings, nr_functions, nr_locations;
-	uint32_t nr_contexts, nr_samples, nr_frames, nr_info;
+	uint32_t nr_contexts, nr_samples, nr_frames, nr_info, nr_cuts;
 
 	uint64_t start_ns; /* since the epoch; 0 if unknown */
 	uint64_t tally[NR_TALLIES];
+	/* If times were read: the longest span, waits aside. */
+	uint64_t resolution_ns;
 	bool unfinished; /* the recorder is running, or did not end cleanly */
 	/* While this is above 0, a flush forgets no location. */
 	unsigned int holds;
@@ -191,7 +218,8 @@ struct profile {
 	/* private: */
 	struct strtab strings, names;
 	struct index mapping_index, function_index, location_index;
-	struct index context_index, sample_index;
+	struct index context_index, sample_index, stack_index, cut_index;
+	bool has_stacks;
 	uint32_t generation; /* counts calls of profile_forget_locations() */
 };
 
@@ -213,6 +241,14 @@ uint32_t profile_add_mapping(struct profile *profile,
 			     const struct mapping *mapping);
 uint32_t profile_add_context(struct profile *profile,
 			     const struct context *context);
+
+/* The context @id at another time.  It is the quicker, as it reads no string. */
+uint32_t profile_add_context_at(struct profile *profile, uint32_t id,
+				uint64_t time_ns, uint64_t span_ns);
+
+/* For the profile's own contexts: these take no notice of time_ns. */
+uint64_t context_hash(const struct context *context);
+bool contexts_alike(const struct context *a, const struct context *b);
 
 uint32_t profile_add_function(struct profile *profile,
 			      const struct function *function);
@@ -242,6 +278,15 @@ void profile_add_sample(struct profile *profile, uint32_t event,
 			uint32_t context, const uint32_t *frames,
 			unsigned int depth, uint64_t count);
 
+/*
+ * Notes the state of some samples and how their stack ends, which a heading
+ * tells even if the samples are added without them.  @last is the outermost of
+ * their @depth frames.
+ */
+void profile_count_context(struct profile *profile, uint32_t event,
+			   const struct context *context, uint32_t last,
+			   unsigned int depth, uint64_t count);
+
 /* Saves memory.  What is added later is not summed with what is there. */
 void profile_seal(struct profile *profile);
 
@@ -262,7 +307,7 @@ static inline const uint32_t *profile_frames(const struct profile *profile,
 
 static inline bool profile_has_stacks(const struct profile *profile)
 {
-	return profile->nr_frames > profile->nr_samples;
+	return profile->has_stacks;
 }
 
 static inline const struct mapping *
