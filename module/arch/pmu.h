@@ -54,6 +54,9 @@ struct np_pmu_code {
 int np_pmu_encode(struct np_pmu_code *code, const struct np_event *event,
 		  struct np_error *why);
 
+/* Whether a raw code may count what other threads or cores do. */
+bool np_pmu_raw_sees_others(u64 config);
+
 /**
  * struct np_overflow - receives a counter's interrupts
  * @handler: runs in NMI context.  Returns the events from this overflow to the
@@ -72,10 +75,13 @@ struct np_overflow {
  * and touches no register if it does so already.  np_pmu_arm() loads it to
  * overflow after @period events.  Either replaces what the counter did before.
  * After np_pmu_count() or np_pmu_stop(), an earlier handler is not called.
+ * np_pmu_reselect() changes only what an armed counter counts.  With a @select
+ * of 0, there or in np_pmu_arm(), it stands still.
  */
 void np_pmu_count(unsigned int counter, u64 select);
 void np_pmu_arm(unsigned int counter, u64 select, u32 period,
 		struct np_overflow *overflow);
+void np_pmu_reselect(unsigned int counter, u64 select);
 void np_pmu_stop(unsigned int counter);
 u64 np_pmu_read(unsigned int counter);
 

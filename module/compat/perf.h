@@ -35,6 +35,47 @@ static inline bool np_perf_found_no_counter(struct perf_event *event)
 	return READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR;
 }
 
+/*
+ * Stops or starts an event of this CPU's, which keeps its counter and what is
+ * left of its period.  Interrupts are off, and the perf core is not in the middle
+ * of anything.  perf_event_disable() would sleep, and give the counter away.
+ */
+static inline void np_perf_set_stopped(struct perf_event *event, bool stop)
+{
+	struct pmu *pmu = event->pmu;
+
+	if (event->state != PERF_EVENT_STATE_ACTIVE)
+		return;
+	pmu->pmu_disable(pmu);
+	/* A throttled event is the core's to start, at the next tick. */
+	if (!np_perf_throttled(event) &&
+	    stop != !!(event->hw.state & PERF_HES_STOPPED)) {
+		if (stop)
+			pmu->stop(event, PERF_EF_UPDATE);
+		else
+			pmu->start(event, PERF_EF_RELOAD);
+	}
+	pmu->pmu_enable(pmu);
+}
+
+/*
+ * Calls @visit with the overflow handler of each pinned event that has one of the
+ * counters that @event competes for.
+ */
+static inline void np_perf_for_each_rival(struct perf_event *event,
+					  void (*visit)(void *, unsigned long),
+					  void *arg)
+{
+	struct perf_event *other;
+
+	rcu_read_lock();
+	list_for_each_entry_rcu(other, &event->ctx->event_list, event_entry)
+		if (other->pmu == event->pmu && other->attr.pinned &&
+		    READ_ONCE(other->state) == PERF_EVENT_STATE_ACTIVE)
+			visit(arg, (unsigned long)other->overflow_handler);
+	rcu_read_unlock();
+}
+
 #else
 
 /* No event is ever created, so the rest are never reached. */
@@ -78,6 +119,16 @@ static inline bool np_perf_throttled(struct perf_event *event)
 static inline bool np_perf_found_no_counter(struct perf_event *event)
 {
 	return true;
+}
+
+static inline void np_perf_set_stopped(struct perf_event *event, bool stop)
+{
+}
+
+static inline void np_perf_for_each_rival(struct perf_event *event,
+					  void (*visit)(void *, unsigned long),
+					  void *arg)
+{
 }
 
 #endif

@@ -24,6 +24,7 @@ static struct np_error last_error;
 static struct np_sampler sampler = {
 	.ops = &np_bins_ops,
 	.hold.owner = "the histogram in /proc/nmiprof",
+	.hold.impersonal = true,
 	.cpus = &settings.cpus,
 };
 

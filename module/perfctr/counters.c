@@ -181,6 +181,8 @@ static int hold_hardware(struct np_set *set, enum np_source_id source,
 
 	why->text[0] = '\0';
 	set->hold.owner = "perfctr";
+	set->hold.impersonal = true;
+	set->hold.discreet = set->subject.user;
 	if (nr)
 		err = np_hardware_get(&set->hold, source, events, nr, why);
 	kfree(events);
@@ -205,6 +207,8 @@ int np_counters_get(struct np_set *set, enum np_source_id source,
 		err = get_pmu(set, nr, why);
 	else
 		err = np_channels_get(set, why);
+	if (err == -ENOSPC)
+		np_hardware_name_holders(&set->hold, why);
 	if (err) {
 		np_hardware_put(&set->hold);
 		set->hold.source = NP_SOURCE_AUTO;

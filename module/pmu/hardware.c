@@ -5,6 +5,9 @@
 
 #include "sampler/source.h"
 
+#define HOLDERS_SIZE 150
+#define ROOM_FOR_UNNAMED sizeof(",  and 99999 other recorders")
+
 /* The hardware mutex.  It covers everything below. */
 static DEFINE_MUTEX(hardware_lock);
 static LIST_HEAD(holders);
@@ -21,6 +24,52 @@ enum np_source_id np_hardware_source(void)
 const struct np_trial *np_hardware_trial(void)
 {
 	return &held_trial;
+}
+
+/* A consumer has a hold for each event or set, and is named for the first. */
+static bool is_new_name(const struct np_hold *hold, const struct np_hold *asker)
+{
+	const struct np_hold *earlier;
+
+	list_for_each_entry(earlier, &holders, node) {
+		if (earlier == hold)
+			break;
+		if (earlier != asker && !strcmp(earlier->owner, hold->owner))
+			return false;
+	}
+	return hold != asker;
+}
+
+/* Returns false if nobody but @asker has a hold. */
+static bool list_holders(char *list, size_t size, const struct np_hold *asker)
+{
+	unsigned int used = 0, unnamed = 0;
+	const struct np_hold *hold;
+
+	list_for_each_entry(hold, &holders, node) {
+		if (!is_new_name(hold, asker))
+			continue;
+		if ((asker->discreet && !hold->impersonal) ||
+		    used + strlen(hold->owner) + ROOM_FOR_UNNAMED > size)
+			unnamed++;
+		else
+			used += scnprintf(list + used, size - used, "%s%s",
+					  used ? ", " : "", hold->owner);
+	}
+	if (unnamed)
+		scnprintf(list + used, size - used, "%s%u other recorder%s",
+			  used ? " and " : "", unnamed, unnamed > 1 ? "s" : "");
+	return used || unnamed;
+}
+
+void np_hardware_name_holders(const struct np_hold *asker, struct np_error *why)
+{
+	char list[HOLDERS_SIZE];
+
+	mutex_lock(&hardware_lock);
+	if (list_holders(list, sizeof(list), asker))
+		np_error_append(why, "counters are held by %s", list);
+	mutex_unlock(&hardware_lock);
 }
 
 static int check_event(enum np_source_id source, const struct np_event *event,
@@ -48,18 +97,18 @@ static int take_unheld(enum np_source_id source, struct np_error *why)
 	return err;
 }
 
-static int take(enum np_source_id source, bool chosen_for_user,
-		const struct np_event *events, unsigned int nr,
-		struct np_error *why)
+static int take(const struct np_hold *hold, enum np_source_id source,
+		bool chosen_for_user, const struct np_event *events,
+		unsigned int nr, struct np_error *why)
 {
+	char list[HOLDERS_SIZE];
 	unsigned int i;
 	int err;
 
-	if (held && held != source)
-		return np_fail(
-			why, -EBUSY, "%s holds the counters with source=%s",
-			list_first_entry(&holders, struct np_hold, node)->owner,
-			np_source_name(held));
+	if (held && held != source && list_holders(list, sizeof(list), hold))
+		return np_fail(why, -EBUSY,
+			       "%s holds the counters with source=%s", list,
+			       np_source_name(held));
 	if (!held && chosen_for_user && source == NP_SOURCE_PMU &&
 	    np_pmu_doubt())
 		return np_fail(why, -EOPNOTSUPP, "%s", np_pmu_doubt());
@@ -72,6 +121,20 @@ static int take(enum np_source_id source, bool chosen_for_user,
 	return held ? 0 : take_unheld(source, why);
 }
 
+/* The kernel would check this, but np_perf_create() shows it other credentials. */
+static int check_reach(const struct np_event *events, unsigned int nr,
+		       struct np_error *why)
+{
+	for (unsigned int i = 0; i < nr; i++)
+		if (events[i].type == PERF_TYPE_RAW &&
+		    np_pmu_raw_sees_others(events[i].config))
+			return np_fail(
+				why, -EACCES,
+				"%s can count what other threads do, which needs CAP_PERFMON",
+				events[i].name);
+	return 0;
+}
+
 int np_hardware_get(struct np_hold *hold, enum np_source_id asked,
 		    const struct np_event *events, unsigned int nr,
 		    struct np_error *why)
@@ -81,13 +144,17 @@ int np_hardware_get(struct np_hold *hold, enum np_source_id asked,
 	struct np_error refusal;
 	int result = 0, err;
 
+	err = hold->discreet ? check_reach(events, nr, why) : 0;
+	if (err)
+		return err;
+
 	why->text[0] = '\0';
 	mutex_lock(&hardware_lock);
 	for (source = NP_SOURCE_PMU; source <= NP_SOURCE_PERF; source++) {
 		if (!any && source != asked)
 			continue;
 
-		err = take(source, any, events, nr, &refusal);
+		err = take(hold, source, any, events, nr, &refusal);
 		if (!err) {
 			WRITE_ONCE(held, source);
 			hold->source = source;

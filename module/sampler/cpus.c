@@ -6,7 +6,6 @@
 #include <linux/cpuhotplug.h>
 #include <linux/mutex.h>
 #include <linux/percpu.h>
-#include <linux/random.h>
 
 #include "sampler/source.h"
 
@@ -16,15 +15,90 @@ struct cpumask np_cpus_up;
  * Changing the list takes the hotplug lock and then this mutex.  The hotplug
  * callbacks exclude the first, so they read it without the second.
  */
-static DEFINE_MUTEX(running_lock);
-static LIST_HEAD(running);
-static unsigned int nr_running;
+static DEFINE_MUTEX(samplers_lock);
+static LIST_HEAD(samplers);
 static enum cpuhp_state hotplug_state;
 
-/* NMI context. */
-unsigned int np_samplers_running(void)
+/* On the CPU concerned, with interrupts off. */
+static void follow_wish(struct np_sampler_cpu *state)
 {
-	return READ_ONCE(nr_running);
+	const struct np_source *driver = state->sampler->driver;
+	bool wanted = state->live && !state->paused;
+
+	if (wanted == state->sampling)
+		return;
+	if (wanted) {
+		np_limit_resume(state);
+		WRITE_ONCE(state->sampling, true);
+		driver->resume(state);
+	} else {
+		driver->pause(state);
+		WRITE_ONCE(state->sampling, false);
+		np_limit_pause(state);
+	}
+}
+
+static void set_paused(struct np_sampler *sampler, bool paused)
+{
+	struct np_sampler_cpu *state = this_cpu_ptr(sampler->cpu);
+
+	lockdep_assert_irqs_disabled();
+	state->paused = paused;
+	follow_wish(state);
+}
+
+void np_sampler_pause(struct np_sampler *sampler)
+{
+	set_paused(sampler, true);
+}
+
+void np_sampler_resume(struct np_sampler *sampler)
+{
+	set_paused(sampler, false);
+}
+
+static void follow_started(void *data)
+{
+	struct np_sampler_cpu *state = data;
+
+	state->live = state->started;
+	follow_wish(state);
+}
+
+static void set_started(struct np_sampler_cpu *state, bool started)
+{
+	state->started = started;
+	smp_call_function_single(state->cpu, follow_started, state, true);
+}
+
+static bool is_wanted(const struct np_sampler *sampler, unsigned int cpu)
+{
+	return !sampler->cpus || cpumask_test_cpu(cpu, sampler->cpus);
+}
+
+static int claim_cpu(struct np_sampler *sampler, unsigned int cpu,
+		     struct np_error *why)
+{
+	struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
+	int err;
+
+	if (!is_wanted(sampler, cpu))
+		return 0;
+	np_limit_init(state);
+	if (state->claimed || !sampler->driver->claim)
+		return 0;
+	err = sampler->driver->claim(state, why);
+	state->claimed = !err;
+	return err;
+}
+
+void np_sampler_unclaim_cpu(struct np_sampler *sampler, unsigned int cpu)
+{
+	struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
+
+	if (state->claimed)
+		sampler->driver->unclaim(state);
+	state->claimed = false;
 }
 
 int np_sampler_start_cpu(struct np_sampler *sampler, unsigned int cpu,
@@ -33,17 +107,12 @@ int np_sampler_start_cpu(struct np_sampler *sampler, unsigned int cpu,
 	struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
 	int err;
 
-	if (sampler->cpus && !cpumask_test_cpu(cpu, sampler->cpus))
+	if (!is_wanted(sampler, cpu))
 		return 0;
-
-	memset(state, 0, sizeof(*state));
-	state->sampler = sampler;
-	state->cpu = cpu;
-	state->random = get_random_u32();
-	np_limit_init(state);
-
-	err = sampler->driver->start(state, why);
-	state->started = !err;
+	err = claim_cpu(sampler, cpu, why) ?:
+					     sampler->driver->start(state, why);
+	if (!err)
+		set_started(state, true);
 	return err;
 }
 
@@ -51,41 +120,75 @@ void np_sampler_stop_cpu(struct np_sampler *sampler, unsigned int cpu)
 {
 	struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
 
-	if (state->started)
+	if (!state->started)
+		return;
+	set_started(state, false);
+	if (sampler->driver->stop)
 		sampler->driver->stop(state);
-	state->started = false;
 }
 
-static void stop_all_cpus(struct np_sampler *sampler)
+static void undo_all(struct np_sampler *sampler,
+		     void (*undo)(struct np_sampler *, unsigned int))
 {
 	unsigned int cpu;
 
 	for_each_cpu(cpu, &np_cpus_up)
-		np_sampler_stop_cpu(sampler, cpu);
+		undo(sampler, cpu);
+}
+
+static int
+do_all(struct np_sampler *sampler,
+       int (*step)(struct np_sampler *, unsigned int, struct np_error *),
+       void (*undo)(struct np_sampler *, unsigned int), struct np_error *why)
+{
+	unsigned int cpu;
+
+	for_each_cpu(cpu, &np_cpus_up) {
+		int err = step(sampler, cpu, why);
+
+		if (err) {
+			undo_all(sampler, undo);
+			return err;
+		}
+	}
+	return 0;
+}
+
+int np_sampler_enlist(struct np_sampler *sampler, struct np_error *why)
+{
+	int err;
+
+	cpus_read_lock();
+	err = do_all(sampler, claim_cpu, np_sampler_unclaim_cpu, why);
+	if (!err) {
+		mutex_lock(&samplers_lock);
+		list_add_tail(&sampler->node, &samplers);
+		mutex_unlock(&samplers_lock);
+	}
+	cpus_read_unlock();
+	return err;
+}
+
+void np_sampler_delist(struct np_sampler *sampler)
+{
+	cpus_read_lock();
+	undo_all(sampler, np_sampler_unclaim_cpu);
+	mutex_lock(&samplers_lock);
+	list_del(&sampler->node);
+	mutex_unlock(&samplers_lock);
+	cpus_read_unlock();
 }
 
 int np_sampler_start(struct np_sampler *sampler, struct np_error *why)
 {
-	unsigned int cpu;
-	int err = 0;
+	int err;
 
 	if (sampler->running)
 		return 0;
 
 	cpus_read_lock();
-	for_each_cpu(cpu, &np_cpus_up) {
-		err = np_sampler_start_cpu(sampler, cpu, why);
-		if (err) {
-			stop_all_cpus(sampler);
-			goto out;
-		}
-	}
-	mutex_lock(&running_lock);
-	list_add(&sampler->node, &running);
-	WRITE_ONCE(nr_running, nr_running + 1);
-	mutex_unlock(&running_lock);
-	sampler->running = true;
-out:
+	err = do_all(sampler, np_sampler_start_cpu, np_sampler_stop_cpu, why);
+	sampler->running = !err;
 	cpus_read_unlock();
 	return err;
 }
@@ -96,21 +199,18 @@ void np_sampler_stop(struct np_sampler *sampler)
 		return;
 
 	cpus_read_lock();
-	stop_all_cpus(sampler);
-	mutex_lock(&running_lock);
-	list_del(&sampler->node);
-	WRITE_ONCE(nr_running, nr_running - 1);
-	mutex_unlock(&running_lock);
+	undo_all(sampler, np_sampler_stop_cpu);
 	sampler->running = false;
 	cpus_read_unlock();
 }
 
 /* A CPU that cannot be sampled is no reason to refuse it. */
-static void start_or_warn(struct np_sampler *sampler, unsigned int cpu)
+static void join_or_warn(struct np_sampler *sampler, unsigned int cpu)
 {
 	struct np_error why = {};
 
-	if (np_sampler_start_cpu(sampler, cpu, &why))
+	if (sampler->running ? np_sampler_start_cpu(sampler, cpu, &why) :
+			       claim_cpu(sampler, cpu, &why))
 		pr_warn("%s takes no samples on CPU %u: %s\n",
 			sampler->hold.owner, cpu, why.text);
 }
@@ -127,7 +227,7 @@ static void restart_misplaced(struct np_sampler *sampler)
 
 		if (state->started && sampler->driver->misplaced(state)) {
 			np_sampler_stop_cpu(sampler, cpu);
-			start_or_warn(sampler, cpu);
+			join_or_warn(sampler, cpu);
 		}
 	}
 }
@@ -141,8 +241,8 @@ static int cpu_comes(unsigned int cpu)
 	np_pmu_cpu_up();
 	local_irq_enable();
 
-	list_for_each_entry(sampler, &running, node) {
-		start_or_warn(sampler, cpu);
+	list_for_each_entry(sampler, &samplers, node) {
+		join_or_warn(sampler, cpu);
 		restart_misplaced(sampler);
 	}
 	return 0;
@@ -153,8 +253,9 @@ static int cpu_goes(unsigned int cpu)
 	struct np_sampler *sampler;
 
 	cpumask_clear_cpu(cpu, &np_cpus_up);
-	list_for_each_entry(sampler, &running, node) {
+	list_for_each_entry(sampler, &samplers, node) {
 		np_sampler_stop_cpu(sampler, cpu);
+		np_sampler_unclaim_cpu(sampler, cpu);
 		restart_misplaced(sampler);
 	}
 

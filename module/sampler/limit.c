@@ -6,25 +6,35 @@
  * that this skips are reported as missed.
  */
 #include <linux/ktime.h>
+#include <linux/percpu.h>
 
 #include "sampler/source.h"
 
 #define SAMPLES_A_CHECK 64
 /* Below the gap at NP_MAX_HZ, by enough that jitter does not trip it. */
 #define MIN_GAP_NS 12000
+/* Likewise, the least that jitter makes of a second of gaps. */
+#define JITTERED_SECOND_NS (NSEC_PER_SEC / 5 * 4)
 /* Sampling may take one part in this many of a CPU. */
 #define CPU_SHARE 3
 #define MAX_STRETCH BIT(20)
 /* No interrupt costs this much, so a longer gap is a CPU that was not running. */
 #define MAX_COST_NS NSEC_PER_MSEC
 
+/* The samplers that are interrupting this CPU now. */
+static DEFINE_PER_CPU(unsigned int, nr_sampling);
+
 static u64 min_gap_ns(struct np_sampler_cpu *state)
 {
-	u64 cost = (u64)state->sampler->trial.cost_ns + state->limit.cost_ns;
+	const struct np_sampler *sampler = state->sampler;
+	u64 cost = (u64)sampler->trial.cost_ns + state->limit.cost_ns, gap;
 
 	cost = max_t(u64, cost, state->limit.crowded_ns);
-	return max_t(u64, CPU_SHARE * cost, MIN_GAP_NS) *
-	       max(np_samplers_running(), 1U);
+	gap = max_t(u64, CPU_SHARE * cost, MIN_GAP_NS) *
+	      max(per_cpu(nr_sampling, state->cpu), 1U);
+	if (sampler->max_hz)
+		gap = max_t(u64, gap, JITTERED_SECOND_NS / sampler->max_hz);
+	return gap;
 }
 
 /* Scales the period so that samples now @gap_ns apart keep their distance. */
@@ -76,9 +86,7 @@ void np_limit_init(struct np_sampler_cpu *state)
 	struct np_sampler *sampler = state->sampler;
 
 	state->period = sampler->period;
-	state->limit.stretch = 1;
-	state->limit.countdown = 1;
-	state->limit.checked_ns = ktime_get_mono_fast_ns();
+	state->limit = (struct np_rate_limit){ .stretch = 1, .countdown = 1 };
 	if (sampler->hz && np_event_is_cycles(&sampler->event))
 		set_stretch(state, NSEC_PER_SEC / sampler->hz);
 }
@@ -110,4 +118,19 @@ void np_limit_no_sample(struct np_sampler_cpu *state)
 {
 	if (!--state->limit.countdown)
 		check_rate(state, ktime_get_mono_fast_ns());
+}
+
+void np_limit_pause(struct np_sampler_cpu *state)
+{
+	state->limit.paused_ns = ktime_get_mono_fast_ns();
+	__this_cpu_dec(nr_sampling);
+}
+
+/* Time without sampling would make the samples seem further apart. */
+void np_limit_resume(struct np_sampler_cpu *state)
+{
+	struct np_rate_limit *limit = &state->limit;
+
+	limit->checked_ns += ktime_get_mono_fast_ns() - limit->paused_ns;
+	__this_cpu_inc(nr_sampling);
 }

@@ -2,11 +2,13 @@
 /* The perf source: a pinned counter of the kernel's on each CPU. */
 #include <linux/cpu.h>
 #include <linux/cred.h>
+#include <linux/module.h>
 #include <linux/perf_event.h>
 #include <linux/sched/task.h>
 #include <linux/ktime.h>
 
 #include "compat/perf.h"
+#include "core/symbol.h"
 #include "sampler/source.h"
 
 void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event)
@@ -106,6 +108,13 @@ static void perf_overflow(struct perf_event *event,
 	struct np_sampler_cpu *state = np_perf_context(event);
 	u64 count = np_perf_count(event);
 
+	/* The kernel starts it after throttling, and when events come or go. */
+	if (unlikely(!state->sampling)) {
+		state->perf.count = count;
+		irq_work_queue(&state->perf.pause_work);
+		return;
+	}
+
 	/* More went by than the longest period that is ever drawn. */
 	if (count - state->perf.count > state->period + state->period / 2)
 		np_limit_crowded(state);
@@ -116,11 +125,78 @@ static void perf_overflow(struct perf_event *event,
 	np_perf_set_period(event, np_next_period(state));
 }
 
-static int perf_start(struct np_sampler_cpu *state, struct np_error *why)
+static void perf_pause(struct np_sampler_cpu *state)
+{
+	np_perf_set_stopped(state->perf.event, true);
+}
+
+static void perf_resume(struct np_sampler_cpu *state)
+{
+	/* Nothing is skipped during a pause. */
+	if (state->perf.throttled_ns)
+		state->perf.throttled_ns +=
+			ktime_get_mono_fast_ns() - state->limit.paused_ns;
+	np_perf_set_stopped(state->perf.event, false);
+}
+
+static void keep_paused(void *data)
+{
+	struct np_sampler_cpu *state = data;
+
+	if (state->perf.event && !state->sampling)
+		perf_pause(state);
+}
+
+static void pause_again(struct irq_work *work)
+{
+	keep_paused(container_of(work, struct np_sampler_cpu, perf.pause_work));
+}
+
+struct rivals {
+	bool watchdog;
+	unsigned int others;
+};
+
+static void note_rival(void *data, unsigned long handler)
+{
+	struct rivals *rivals = data;
+	struct np_symbol symbol;
+
+	if (within_module(handler, THIS_MODULE))
+		return;
+	if (np_symbol_find(&symbol, handler) &&
+	    strstr(symbol.name, "watchdog_overflow"))
+		rivals->watchdog = true;
+	else
+		rivals->others++;
+}
+
+static int explain_no_counter(struct np_sampler_cpu *state,
+			      struct perf_event *event, struct np_error *why)
+{
+	struct rivals rivals = {};
+
+	np_fail(why, -EBUSY, "CPU %u has no free counter for %s", state->cpu,
+		state->sampler->event.name);
+	np_perf_for_each_rival(event, note_rival, &rivals);
+	if (rivals.watchdog)
+		np_error_append(
+			why,
+			"the NMI watchdog holds one (sysctl kernel.nmi_watchdog=0 frees it)");
+	if (rivals.others)
+		np_error_append(why, "other users of perf have pinned %u",
+				rivals.others);
+	return -EBUSY;
+}
+
+/* Only an enabled event has a counter, so it is enabled and then paused. */
+static int perf_claim(struct np_sampler_cpu *state, struct np_error *why)
 {
 	struct perf_event_attr attr;
 	struct perf_event *event;
 
+	state->perf.count = 0;
+	state->perf.pause_work = IRQ_WORK_INIT_HARD(pause_again);
 	np_perf_attr(&attr, &state->sampler->event);
 	attr.pinned = true;
 	attr.sample_period = np_next_period(state);
@@ -129,17 +205,37 @@ static int perf_start(struct np_sampler_cpu *state, struct np_error *why)
 	if (IS_ERR(event))
 		return explain(why, PTR_ERR(event), &state->sampler->event);
 	if (np_perf_found_no_counter(event)) {
+		int err = explain_no_counter(state, event, why);
+
 		perf_event_release_kernel(event);
-		return np_fail(why, -EBUSY, "CPU %u has no free counter for %s",
-			       state->cpu, state->sampler->event.name);
+		return err;
 	}
-	state->perf.event = event;
+	WRITE_ONCE(state->perf.event, event);
+	smp_call_function_single(state->cpu, keep_paused, state, true);
 	return 0;
 }
 
-static void perf_stop(struct np_sampler_cpu *state)
+static void forget_event(void *data)
 {
-	perf_event_release_kernel(state->perf.event);
+	struct np_sampler_cpu *state = data;
+
+	state->perf.event = NULL;
+}
+
+static void perf_unclaim(struct np_sampler_cpu *state)
+{
+	struct perf_event *event = state->perf.event;
+
+	/* On its own CPU, so that pause_again() is not using it. */
+	smp_call_function_single(state->cpu, forget_event, state, true);
+	perf_event_release_kernel(event);
+	irq_work_sync(&state->perf.pause_work);
+}
+
+static int perf_start(struct np_sampler_cpu *state, struct np_error *why)
+{
+	state->perf.throttled_ns = 0;
+	return 0;
 }
 
 /* The event is cycles, and its CPU has been busy since it started. */
@@ -153,6 +249,9 @@ unsigned int np_perf_measure_khz(struct np_sampler_cpu *state)
 }
 
 const struct np_source np_source_perf = {
+	.claim = perf_claim,
+	.unclaim = perf_unclaim,
 	.start = perf_start,
-	.stop = perf_stop,
+	.pause = perf_pause,
+	.resume = perf_resume,
 };

@@ -62,7 +62,7 @@ static void start_here(void *data)
 
 	state->pmu.overflow.handler = pmu_overflow;
 	state->pmu.overflow.crowded = pmu_crowded;
-	np_pmu_arm(state->sampler->counter, state->sampler->select,
+	np_pmu_arm(state->sampler->counter, 0,
 		   take_piece(state, np_next_period(state)),
 		   &state->pmu.overflow);
 }
@@ -84,9 +84,21 @@ static void pmu_stop(struct np_sampler_cpu *state)
 	smp_call_function_single(state->cpu, stop_here, state, true);
 }
 
+static void pmu_pause(struct np_sampler_cpu *state)
+{
+	np_pmu_reselect(state->sampler->counter, 0);
+}
+
+static void pmu_resume(struct np_sampler_cpu *state)
+{
+	np_pmu_reselect(state->sampler->counter, state->sampler->select);
+}
+
 const struct np_source np_source_pmu = {
 	.open = pmu_open,
 	.close = pmu_close,
 	.start = pmu_start,
 	.stop = pmu_stop,
+	.pause = pmu_pause,
+	.resume = pmu_resume,
 };

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opening a sampler: choosing its source, and its period. */
+#include <linux/mutex.h>
 #include <linux/percpu.h>
+#include <linux/random.h>
 
 #include "core/access.h"
 #include "sampler/source.h"
@@ -21,17 +23,28 @@ static const char *const descriptions[] = {
 		"using a timer, which cannot see code that runs with interrupts off",
 };
 
+/* Else two could each take the last counter of some CPUs, and both fail. */
+static DEFINE_MUTEX(claim_lock);
+
 int np_sampler_attach(struct np_sampler *sampler, enum np_source_id source,
 		      struct np_error *why)
 {
 	const struct np_source *driver = drivers[source];
-	int err;
+	int cpu, err;
 
 	sampler->source = source;
 	sampler->running = false;
 	sampler->cpu = alloc_percpu(struct np_sampler_cpu);
 	if (!sampler->cpu)
 		return np_fail(why, -ENOMEM, "out of memory");
+	for_each_possible_cpu(cpu) {
+		struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
+
+		state->sampler = sampler;
+		state->cpu = cpu;
+		state->random = get_random_u32();
+		state->paused = sampler->gated;
+	}
 
 	err = driver->open ? driver->open(sampler, why) : 0;
 	if (err) {
@@ -48,64 +61,6 @@ void np_sampler_detach(struct np_sampler *sampler)
 		sampler->driver->close(sampler);
 	free_percpu(sampler->cpu);
 	sampler->driver = NULL;
-}
-
-static int choose_counters(struct np_sampler *sampler, enum np_source_id asked,
-			   struct np_error *why)
-{
-	int err;
-
-	err = np_hardware_get(&sampler->hold, asked, &sampler->event, 1, why);
-	if (err)
-		return err;
-
-	sampler->trial = *np_hardware_trial();
-	err = np_sampler_attach(sampler, sampler->hold.source, why);
-	if (err)
-		np_hardware_put(&sampler->hold);
-	return err;
-}
-
-static int choose_clock(struct np_sampler *sampler, enum np_source_id source,
-			struct np_error *why)
-{
-	struct np_trial nmi;
-	int err;
-
-	if (!np_event_is_cycles(&sampler->event))
-		return np_fail(
-			why, -EOPNOTSUPP,
-			"source=%s is a clock, which can stand in for cycles but not for %s",
-			np_source_name(source), sampler->event.name);
-
-	err = np_trial_run(&sampler->trial, NP_SOURCE_TIMER, why);
-	if (err)
-		return err;
-	if (source == NP_SOURCE_NMI) {
-		/* Its sender was idle, so only the timer's delay is telling. */
-		err = np_trial_run(&nmi, NP_SOURCE_NMI, why);
-		if (err)
-			return err;
-		sampler->trial.cost_ns += nmi.cost_ns;
-	}
-	return np_sampler_attach(sampler, source, why);
-}
-
-static int choose_source(struct np_sampler *sampler, enum np_source_id asked,
-			 struct np_error *why)
-{
-	int err;
-
-	if (asked == NP_SOURCE_NMI || asked == NP_SOURCE_TIMER)
-		return choose_clock(sampler, asked, why);
-
-	err = choose_counters(sampler, asked, why);
-	if (!err || err == -ENOMEM || asked != NP_SOURCE_AUTO)
-		return err;
-	if (!np_event_is_cycles(&sampler->event))
-		return np_fail(why, err, "%s needs a hardware counter: %s",
-			       sampler->event.name, why->text);
-	return choose_clock(sampler, NP_SOURCE_TIMER, why);
 }
 
 /*
@@ -134,6 +89,88 @@ static void set_period(struct np_sampler *sampler,
 	sampler->hz = DIV64_U64_ROUND_CLOSEST(per_second, sampler->period);
 }
 
+/* The trial of @source has been made. */
+static int use_source(struct np_sampler *sampler, enum np_source_id source,
+		      const struct np_request *request, struct np_error *why)
+{
+	int err = np_sampler_attach(sampler, source, why);
+
+	if (err)
+		return err;
+	sampler->khz = sampler->trial.khz;
+	set_period(sampler, request);
+	err = np_sampler_enlist(sampler, why);
+	if (err)
+		np_sampler_detach(sampler);
+	return err;
+}
+
+static int choose_counters(struct np_sampler *sampler,
+			   const struct np_request *request,
+			   struct np_error *why)
+{
+	struct np_hold *hold = &sampler->hold;
+	int err;
+
+	mutex_lock(&claim_lock);
+	err = np_hardware_get(hold, request->source, &sampler->event, 1, why);
+	if (err)
+		goto out;
+
+	sampler->trial = *np_hardware_trial();
+	err = use_source(sampler, hold->source, request, why);
+	if (err == -EBUSY)
+		np_hardware_name_holders(hold, why);
+	if (err)
+		np_hardware_put(hold);
+out:
+	mutex_unlock(&claim_lock);
+	return err;
+}
+
+static int choose_clock(struct np_sampler *sampler, enum np_source_id source,
+			const struct np_request *request, struct np_error *why)
+{
+	struct np_trial nmi;
+	int err;
+
+	if (!np_event_is_cycles(&sampler->event))
+		return np_fail(
+			why, -EOPNOTSUPP,
+			"source=%s is a clock, which can stand in for cycles but not for %s",
+			np_source_name(source), sampler->event.name);
+
+	err = np_trial_run(&sampler->trial, NP_SOURCE_TIMER, why);
+	if (err)
+		return err;
+	if (source == NP_SOURCE_NMI) {
+		/* Its sender was idle, so only the timer's delay is telling. */
+		err = np_trial_run(&nmi, NP_SOURCE_NMI, why);
+		if (err)
+			return err;
+		sampler->trial.cost_ns += nmi.cost_ns;
+	}
+	return use_source(sampler, source, request, why);
+}
+
+static int choose_source(struct np_sampler *sampler,
+			 const struct np_request *request, struct np_error *why)
+{
+	enum np_source_id asked = request->source;
+	int err;
+
+	if (asked == NP_SOURCE_NMI || asked == NP_SOURCE_TIMER)
+		return choose_clock(sampler, asked, request, why);
+
+	err = choose_counters(sampler, request, why);
+	if (!err || err == -ENOMEM || err == -EACCES || asked != NP_SOURCE_AUTO)
+		return err;
+	if (!np_event_is_cycles(&sampler->event))
+		return np_fail(why, err, "%s needs a hardware counter: %s",
+			       sampler->event.name, why->text);
+	return choose_clock(sampler, NP_SOURCE_TIMER, request, why);
+}
+
 int np_sampler_open(struct np_sampler *sampler,
 		    const struct np_request *request, struct np_error *why)
 {
@@ -147,14 +184,12 @@ int np_sampler_open(struct np_sampler *sampler,
 		return err;
 
 	sampler->event = request->event;
-	err = choose_source(sampler, request->source, &reason);
+	err = choose_source(sampler, request, &reason);
 	if (err) {
 		*why = reason;
 		return err;
 	}
 
-	sampler->khz = sampler->trial.khz;
-	set_period(sampler, request);
 	if (request->source != NP_SOURCE_AUTO)
 		np_error_append(&reason, "source=%s was asked for",
 				np_source_name(request->source));
@@ -169,6 +204,7 @@ void np_sampler_close(struct np_sampler *sampler)
 		return;
 
 	np_sampler_stop(sampler);
+	np_sampler_delist(sampler);
 	np_sampler_detach(sampler);
 	if (!np_sampler_is_clock(sampler))
 		np_hardware_put(&sampler->hold);

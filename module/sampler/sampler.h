@@ -53,8 +53,11 @@ struct np_trial {
 /**
  * struct np_sampler - a stream of samples
  * @ops: set by the consumer before open
- * @hold: the consumer sets @hold.owner before open
- * @cpus: set by the consumer, and left alone while running; NULL for all
+ * @hold: the consumer sets @hold.owner, and maybe @hold.discreet, before open
+ * @cpus: set by the consumer, and changed only while closed or stopped; NULL
+ *	for all
+ * @gated: set before open, to have every CPU paused until it is resumed
+ * @max_hz: set before open: a lower ceiling for the rate limit, or 0
  * @source: the source in use.  This and the next six are set by open
  * @event: the event in use
  * @period: the mean distance between samples: in nanoseconds if
@@ -70,6 +73,8 @@ struct np_sampler {
 	const struct np_sampler_ops *ops;
 	struct np_hold hold;
 	const struct cpumask *cpus;
+	bool gated;
+	unsigned int max_hz;
 
 	enum np_source_id source;
 	struct np_event event;
@@ -97,6 +102,15 @@ int np_sampler_start(struct np_sampler *sampler, struct np_error *why);
 void np_sampler_stop(struct np_sampler *sampler);
 /* Stops first if need be.  The results of open stay readable. */
 void np_sampler_close(struct np_sampler *sampler);
+
+/*
+ * These act on this CPU, with interrupts off, at any time from open to close but
+ * not in a callback.  The run queue may be locked.  A CPU keeps its last wish
+ * across start, stop, hotplug and suspend.  While it is paused its period stands
+ * still and it is not interrupted, but for an NMI that was already on its way.
+ */
+void np_sampler_pause(struct np_sampler *sampler);
+void np_sampler_resume(struct np_sampler *sampler);
 
 static inline bool np_sampler_is_clock(const struct np_sampler *sampler)
 {

@@ -4,6 +4,7 @@
 #define _NMIPROF_SOURCE_H
 
 #include <linux/hrtimer.h>
+#include <linux/irq_work.h>
 #include <linux/math64.h>
 
 #include "arch/pmu.h"
@@ -19,7 +20,8 @@ struct perf_event;
  * @stretch: how many periods pass for each sample taken
  * @cost_ns: what the consumer spends on a sample
  * @crowded_ns: the gap at which samples were last seen to leave no room
- * @checked_ns: when the last check was
+ * @checked_ns: when the last check was, moved on by the pauses since
+ * @paused_ns: when the last pause began
  */
 struct np_rate_limit {
 	unsigned int countdown;
@@ -29,6 +31,7 @@ struct np_rate_limit {
 	u32 cost_ns;
 	u32 crowded_ns;
 	u64 checked_ns;
+	u64 paused_ns;
 };
 
 /**
@@ -38,7 +41,11 @@ struct np_rate_limit {
  * @random: the state of the jitter
  * @limit: see limit.c
  * @cpu: the CPU that is sampled
- * @started: whether the source runs here
+ * @claimed: the source has what it needs here
+ * @started: the source is set up here.  Only this CPU changes the next three
+ * @paused: the consumer's wish
+ * @live: @started, as far as pausing and resuming may rely on it
+ * @sampling: @live, and not @paused
  * @pmu: the state of the pmu source; @left is what a counter could not hold
  * @perf: the state of the perf source
  * @clock: the state of the timer and nmi sources
@@ -49,7 +56,11 @@ struct np_sampler_cpu {
 	u32 random;
 	struct np_rate_limit limit;
 	unsigned int cpu;
+	bool claimed;
 	bool started;
+	bool paused;
+	bool live;
+	bool sampling;
 	union {
 		struct {
 			struct np_overflow overflow;
@@ -59,11 +70,15 @@ struct np_sampler_cpu {
 			struct perf_event *event;
 			u64 count;
 			u64 throttled_ns;
+			struct irq_work pause_work;
 		} perf;
 		struct {
 			struct hrtimer timer;
 			unsigned int timer_cpu;
 			s64 delay_ns;
+			/* Of the period, when paused; below 0 if overdue. */
+			s64 left_ns;
+			ktime_t resumed;
 			/* What the sender of an NMI leaves for its target. */
 			atomic_t due;
 			bool late;
@@ -75,18 +90,28 @@ struct np_sampler_cpu {
  * struct np_source - a way to interrupt a CPU
  * @open: optional; claims what is machine-wide
  * @close: undoes @open
- * @start: begins on one CPU
- * @stop: ends on one CPU, and waits for a sample in progress
+ * @claim: optional; takes what one CPU needs, from open until close
+ * @unclaim: undoes @claim
+ * @start: sets one CPU up, paused
+ * @stop: optional; undoes @start on a paused CPU, and waits for a sample in
+ *	progress
  * @misplaced: optional; whether hotplug calls for a new @stop and @start
+ * @pause: keeps what is left of the period
+ * @resume: goes on with it
  *
- * All may sleep.  The last three run on any CPU, with hotplug held off.
+ * The last two run on the CPU concerned, with interrupts off.  The others may
+ * sleep, and those for one CPU run on any, with hotplug held off.
  */
 struct np_source {
 	int (*open)(struct np_sampler *sampler, struct np_error *why);
 	void (*close)(struct np_sampler *sampler);
+	int (*claim)(struct np_sampler_cpu *state, struct np_error *why);
+	void (*unclaim)(struct np_sampler_cpu *state);
 	int (*start)(struct np_sampler_cpu *state, struct np_error *why);
 	void (*stop)(struct np_sampler_cpu *state);
 	bool (*misplaced)(struct np_sampler_cpu *state);
+	void (*pause)(struct np_sampler_cpu *state);
+	void (*resume)(struct np_sampler_cpu *state);
 };
 
 extern const struct np_source np_source_pmu, np_source_perf;
@@ -104,7 +129,9 @@ void np_sampler_detach(struct np_sampler *sampler);
 int np_sampler_start_cpu(struct np_sampler *sampler, unsigned int cpu,
 			 struct np_error *why);
 void np_sampler_stop_cpu(struct np_sampler *sampler, unsigned int cpu);
-unsigned int np_samplers_running(void);
+void np_sampler_unclaim_cpu(struct np_sampler *sampler, unsigned int cpu);
+int np_sampler_enlist(struct np_sampler *sampler, struct np_error *why);
+void np_sampler_delist(struct np_sampler *sampler);
 
 /* trial.c */
 int np_trial_run(struct np_trial *result, enum np_source_id source,
@@ -122,6 +149,8 @@ void np_limit_init(struct np_sampler_cpu *state);
 void np_limit_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
 		     bool late);
 void np_limit_no_sample(struct np_sampler_cpu *state);
+void np_limit_pause(struct np_sampler_cpu *state);
+void np_limit_resume(struct np_sampler_cpu *state);
 
 /* NMI context. */
 static inline void np_limit_crowded(struct np_sampler_cpu *state)
@@ -130,8 +159,11 @@ static inline void np_limit_crowded(struct np_sampler_cpu *state)
 }
 
 /* timer.c, also for the nmi source, whose timer runs on another CPU. */
-void np_clock_start(struct np_sampler_cpu *state, unsigned int timer_cpu,
-		    enum hrtimer_restart (*function)(struct hrtimer *));
+void np_clock_init(struct np_sampler_cpu *state, unsigned int timer_cpu,
+		   enum hrtimer_restart (*function)(struct hrtimer *));
+/* These two act on the timer's CPU. */
+void np_clock_pause(struct np_sampler_cpu *state);
+void np_clock_resume(struct np_sampler_cpu *state);
 void np_clock_stop(struct np_sampler_cpu *state);
 bool np_clock_advance(struct np_sampler_cpu *state, unsigned int *overruns);
 void np_clock_sample(struct np_sampler_cpu *state, struct pt_regs *regs,

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The timer source: a pinned hard hrtimer on each CPU. */
 #include <linux/ptrace.h>
-#include <linux/smp.h>
 #include <asm/irq_regs.h>
 
 #include "compat.h"
@@ -11,22 +10,32 @@
 /* A timer is late past twice its normal delay, plus this. */
 #define LATE_MARGIN_NS 5000
 
-static void start_here(void *data)
-{
-	struct np_sampler_cpu *state = data;
-
-	hrtimer_start(&state->clock.timer,
-		      ktime_add_ns(ktime_get(), np_next_period(state)),
-		      TIMER_MODE);
-}
-
-void np_clock_start(struct np_sampler_cpu *state, unsigned int timer_cpu,
-		    enum hrtimer_restart (*function)(struct hrtimer *))
+void np_clock_init(struct np_sampler_cpu *state, unsigned int timer_cpu,
+		   enum hrtimer_restart (*function)(struct hrtimer *))
 {
 	hrtimer_setup(&state->clock.timer, function, CLOCK_MONOTONIC,
 		      TIMER_MODE);
 	state->clock.timer_cpu = timer_cpu;
-	smp_call_function_single(timer_cpu, start_here, state, true);
+	state->clock.left_ns = np_next_period(state);
+}
+
+/* The callback runs only on this CPU, so it is not running now. */
+void np_clock_pause(struct np_sampler_cpu *state)
+{
+	struct hrtimer *timer = &state->clock.timer;
+
+	if (!hrtimer_is_queued(timer))
+		return;
+	state->clock.left_ns =
+		ktime_sub(hrtimer_get_expires(timer), ktime_get());
+	hrtimer_try_to_cancel(timer);
+}
+
+void np_clock_resume(struct np_sampler_cpu *state)
+{
+	state->clock.resumed = ktime_get();
+	hrtimer_start(&state->clock.timer,
+		      state->clock.resumed + state->clock.left_ns, TIMER_MODE);
 }
 
 void np_clock_stop(struct np_sampler_cpu *state)
@@ -42,7 +51,9 @@ bool np_clock_advance(struct np_sampler_cpu *state, unsigned int *overruns)
 {
 	struct hrtimer *timer = &state->clock.timer;
 	ktime_t expiry = hrtimer_get_expires(timer);
-	s64 delay = ktime_sub(ktime_get(), expiry);
+	ktime_t now = ktime_get();
+	s64 delay = ktime_sub(now, expiry);
+	s64 allowed = 2LL * state->sampler->trial.delay_ns + LATE_MARGIN_NS;
 	s64 period = READ_ONCE(state->period);
 
 	*overruns = 0;
@@ -53,9 +64,9 @@ bool np_clock_advance(struct np_sampler_cpu *state, unsigned int *overruns)
 	hrtimer_set_expires(timer, expiry + np_next_period(state));
 	state->clock.delay_ns = delay;
 
-	/* Waking from idle is slow, but hides nothing. */
-	return delay > 2LL * state->sampler->trial.delay_ns + LATE_MARGIN_NS &&
-	       !np_found_idle();
+	/* Waking from idle is slow, but hides nothing.  Nor does a pause. */
+	return delay > allowed && !np_found_idle() &&
+	       ktime_sub(now, state->clock.resumed) > allowed;
 }
 
 /* NMI context, on the CPU that is sampled. */
@@ -96,11 +107,13 @@ enum hrtimer_restart np_timer_fired(struct hrtimer *timer)
 
 static int timer_start(struct np_sampler_cpu *state, struct np_error *why)
 {
-	np_clock_start(state, state->cpu, np_timer_fired);
+	np_clock_init(state, state->cpu, np_timer_fired);
 	return 0;
 }
 
 const struct np_source np_source_timer = {
 	.start = timer_start,
 	.stop = np_clock_stop,
+	.pause = np_clock_pause,
+	.resume = np_clock_resume,
 };

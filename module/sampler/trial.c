@@ -95,6 +95,7 @@ static int run_here(struct trial_run *run, struct np_trial *result,
 	if (!result->khz && sampler->source == NP_SOURCE_PERF)
 		result->khz = np_perf_measure_khz(this_cpu_ptr(sampler->cpu));
 	np_sampler_stop_cpu(sampler, cpu);
+	np_sampler_unclaim_cpu(sampler, cpu);
 
 	/* The second proves that the source can be armed again. */
 	if (run->samples < 2)

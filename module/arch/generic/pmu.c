@@ -35,6 +35,11 @@ static int nmi_open(struct np_sampler *sampler, struct np_error *why)
 
 const struct np_source np_source_nmi = { .open = nmi_open };
 
+bool np_pmu_raw_sees_others(u64 config)
+{
+	return false;
+}
+
 const char *np_pmu_doubt(void)
 {
 	return NULL;
@@ -61,6 +66,10 @@ void np_pmu_count(unsigned int counter, u64 select)
 
 void np_pmu_arm(unsigned int counter, u64 select, u32 period,
 		struct np_overflow *overflow)
+{
+}
+
+void np_pmu_reselect(unsigned int counter, u64 select)
 {
 }
 

@@ -20,7 +20,6 @@
 #define EBX_COUNTERS GENMASK(3, 0)
 
 #define COUNTER_WIDTH 48
-#define SELECT_EVENT_HIGH GENMASK_ULL(35, 32)
 
 enum generation {
 	K7,
@@ -80,6 +79,12 @@ static const char *place_family_15h(struct np_pmu_code *code,
 	return NULL;
 }
 
+/* Up to family 14h, a core's counters also take the northbridge's events. */
+static bool amd_is_shared(u64 select)
+{
+	return generation() == K7 && (select & 0xe0) == 0xe0;
+}
+
 static const char *amd_place(struct np_pmu_code *code)
 {
 	unsigned int event = (code->select & SELECT_EVENT) |
@@ -87,7 +92,7 @@ static const char *amd_place(struct np_pmu_code *code)
 
 	if (boot_cpu_data.x86 == 0x15)
 		return place_family_15h(code, event);
-	if (generation() == K7 && (event & 0xe0) == 0xe0)
+	if (amd_is_shared(code->select))
 		return "uncore events are not supported";
 	if (generation() != K7 && event == 0x003)
 		return "it needs a pair of counters";
@@ -133,4 +138,5 @@ void __init np_amd_detect(void)
 	np_x86_pmu.slow_nmi = true;
 	np_x86_pmu.generic = amd_generic;
 	np_x86_pmu.place = amd_place;
+	np_x86_pmu.is_shared = amd_is_shared;
 }

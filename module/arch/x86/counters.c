@@ -104,6 +104,11 @@ void np_pmu_stop(unsigned int counter)
 	np_pmu_count(counter, 0);
 }
 
+void np_pmu_reselect(unsigned int counter, u64 select)
+{
+	set_select(counter, select | SELECT_INTERRUPT);
+}
+
 void np_pmu_arm(unsigned int counter, u64 select, u32 period,
 		struct np_overflow *overflow)
 {
@@ -114,7 +119,7 @@ void np_pmu_arm(unsigned int counter, u64 select, u32 period,
 	__this_cpu_write(counters.overflow[counter], overflow);
 	barrier(); /* Our own NMI sees these before it sees the bit. */
 	this_cpu_or(counters.armed, BIT(counter));
-	set_select(counter, select | SELECT_INTERRUPT);
+	np_pmu_reselect(counter, select);
 }
 
 /* NMI context.  Returns whether the counter had overflowed. */

@@ -48,6 +48,13 @@ int np_pmu_require(struct np_error *why)
 			"this CPU has no PMU of a kind that nmiprof programs");
 }
 
+/* AnyThread does, and so may any bit that is not known here. */
+bool np_pmu_raw_sees_others(u64 config)
+{
+	return (config & ~(SELECT_WHAT | SELECT_HOW | SELECT_EVENT_HIGH)) ||
+	       (np_x86_pmu.is_shared && np_x86_pmu.is_shared(config));
+}
+
 static int find_select(u64 *select, const struct np_event *event,
 		       struct np_error *why)
 {

@@ -53,6 +53,8 @@ static enum hrtimer_restart send_sample(struct hrtimer *timer)
 	unsigned int overruns;
 
 	WRITE_ONCE(state->clock.late, np_clock_advance(state, &overruns));
+	if (!READ_ONCE(state->sampling))
+		return HRTIMER_RESTART;
 	/* Publishes late; pairs with the exchange in neighbour_nmi(). */
 	if (!atomic_fetch_add_release(1 + overruns, &state->clock.due))
 		np_send_nmi(state->cpu);
@@ -96,14 +98,39 @@ static unsigned int neighbour_of(unsigned int cpu)
 	return next < nr_cpu_ids ? next : cpumask_first(&np_cpus_up);
 }
 
+/* The last CPU online can only sample itself, as the timer does. */
+static bool is_alone(const struct np_sampler_cpu *state)
+{
+	return state->clock.timer_cpu == state->cpu;
+}
+
+static void start_sending(void *state)
+{
+	np_clock_resume(state);
+}
+
 static int nmi_start(struct np_sampler_cpu *state, struct np_error *why)
 {
 	unsigned int sender = neighbour_of(state->cpu);
 
-	/* The last CPU online can only sample itself, as the timer does. */
-	np_clock_start(state, sender,
-		       sender == state->cpu ? np_timer_fired : send_sample);
+	np_clock_init(state, sender,
+		      sender == state->cpu ? np_timer_fired : send_sample);
+	if (!is_alone(state))
+		smp_call_function_single(sender, start_sending, state, true);
 	return 0;
+}
+
+/* A neighbour's timer runs on, and sends nothing during a pause. */
+static void nmi_pause(struct np_sampler_cpu *state)
+{
+	if (is_alone(state))
+		np_clock_pause(state);
+}
+
+static void nmi_resume(struct np_sampler_cpu *state)
+{
+	if (is_alone(state))
+		np_clock_resume(state);
 }
 
 static void forget_due(void *data)
@@ -133,4 +160,6 @@ const struct np_source np_source_nmi = {
 	.start = nmi_start,
 	.stop = nmi_stop,
 	.misplaced = nmi_misplaced,
+	.pause = nmi_pause,
+	.resume = nmi_resume,
 };

@@ -17,6 +17,8 @@
 #define SELECT_ENABLE BIT_ULL(22)
 #define SELECT_INVERT BIT_ULL(23)
 #define SELECT_COUNTER_MASK GENMASK_ULL(31, 24)
+/* AMD only.  Intel has bits here that confine an event to transactions. */
+#define SELECT_EVENT_HIGH GENMASK_ULL(35, 32)
 
 /* The bits that say what is counted, and those that say how. */
 #define SELECT_WHAT                                                      \
@@ -47,6 +49,7 @@
  * @doubt: see np_pmu_doubt()
  * @generic: gives the code of a PERF_COUNT_HW_* event; fails as np_pmu_encode()
  * @place: adjusts the counters for a code, or says why it cannot be counted
+ * @is_shared: optional; whether a code counts for more than one core
  */
 struct np_x86_pmu {
 	u32 select_msr[NP_PMU_MAX_COUNTERS];
@@ -60,6 +63,7 @@ struct np_x86_pmu {
 	const char *doubt;
 	int (*generic)(u64 id, u64 *select);
 	const char *(*place)(struct np_pmu_code *code);
+	bool (*is_shared)(u64 select);
 };
 
 extern struct np_x86_pmu np_x86_pmu;

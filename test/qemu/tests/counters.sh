@@ -57,6 +57,23 @@ test_watchdog_takes_and_frees_the_counters() {
 	assert_eq source "$(status source)" pmu
 }
 
+# The emulator has at most six counters that take branches.
+test_refusal_names_who_holds_the_counters() {
+	load_with
+	mount_oprofilefs
+	many=branches,branches:u,branches:k,rc4,rc4:u,rc4:k
+	for watchdog in 0 1; do
+		control stop
+		echo $watchdog >/proc/sys/kernel/nmi_watchdog
+		control event=branches start
+		assert_fails 'held by .*the histogram' opctl record -e $many true
+	done
+	[ "${pmu?}" = intel ] ||
+		assert_fails 'NMI watchdog holds one' opctl record -e $many true
+	control stop
+	echo 0 >/proc/sys/kernel/nmi_watchdog
+}
+
 # With a period of just one round, a fixed period would hit one spot for ever.
 test_load_in_step_with_the_period() {
 	load_with hz=10000

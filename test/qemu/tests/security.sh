@@ -36,6 +36,18 @@ test_descriptors_carry_their_openers_rights() {
 	assert_grep '^instructions:k ' /proc/$!/perfctr/state
 }
 
+# Bit 21 is AnyThread, which counts the sibling thread as well.
+test_users_count_only_their_own_threads() {
+	load_and_mount allow_users=1
+	control stop
+	for source in auto perf; do
+		assert_fails 'what other threads do' \
+			as_user opctl count --source $source -e r2000c0:u true
+		as_user opctl count --source $source --tsv -e r4100c0:u true >counts
+		assert_grep '^[1-9][0-9]*.r4100c0:u' counts
+	done
+}
+
 test_public_files_hold_no_address() {
 	load_and_mount
 	opctl record -a -g -o recording sleep 0.1 2>/dev/null
