@@ -93,7 +93,7 @@ lint:
 	@test/lint
 
 demo:
-	@test/install-packages build guest
+	@test/install-packages guest
 	@test/run -v -o pmu=$(PMU) test/qemu/demo.sh
 
 shell:

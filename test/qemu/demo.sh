@@ -3,6 +3,7 @@
 # "make demo": profiles the kernel while it makes random numbers.
 #
 # machine: kernel=6.12
+# builds: module
 # needs: readprofile
 
 # Shows a command, then runs it.
