@@ -38,7 +38,7 @@ u64 np_channel_read(const struct np_channel *channel, struct np_count *count,
 {
 	const struct channel_cpu *cpu = NULL;
 	struct np_perf_reading now;
-	u64 delta, lost_ns, off_ns;
+	u64 delta, lost_ns, off_ns, ran_before;
 
 	if (channel)
 		cpu = this_cpu_ptr(channel->cpus);
@@ -53,10 +53,13 @@ u64 np_channel_read(const struct np_channel *channel, struct np_count *count,
 		 now.running;
 	delta = now.count - count->start;
 	lost_ns = np_elapsed(count->lost_start, off_ns);
+	ran_before = count->ran_start;
 	count->start = now.count;
+	count->ran_start = now.running;
 	count->lost_start = off_ns;
 
-	if (!now.active && !delta)
+	/* Exactly all, where the two clocks might differ a little. */
+	if (!now.active && now.running == ran_before)
 		*lost = elapsed;
 	else if (lost_ns)
 		*lost = min(elapsed, mul_u64_u32_div(lost_ns, np_tsc_khz(),

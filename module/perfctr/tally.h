@@ -14,6 +14,7 @@
  * @start: the last reading
  * @lost: TSC ticks of the tally's time for which it had no counter
  * @lost_start: on the perf source, the last reading of the time without one
+ * @ran_start: and of the time with one
  * @counter: on the pmu source, its counter; else NP_NO_COUNTER
  */
 struct np_count {
@@ -21,6 +22,7 @@ struct np_count {
 	u64 start;
 	u64 lost;
 	u64 lost_start;
+	u64 ran_start;
 	int counter;
 };
 

@@ -263,10 +263,9 @@ test_coverage_shows_a_lost_counter() {
 	counted loop 500
 	echo stop >/proc/nmiprof/control
 	echo stop >$dir/ops
-	# When the kernel gives turns, it may leave a further counter idle.
-	assert_between 'the time without a counter' \
-		"$(awk '{ lost += 100 - $3 } END { print lost }' $dir/state)" \
-		45 "$(watchdog_is_on && echo 105 || echo 55)"
+	# r41 never happens, and must not seem to lose more for that.
+	assert_near 'the time without a counter' \
+		"$(awk '{ lost += 100 - $3 } END { print lost }' $dir/state)" 50 5
 	assert_near 'branches, scaled by their coverage' \
 		"$(awk '$1 == "branches:u" { printf "%d", $2 / $3 * 100 }' $dir/state)" \
 		$((10 * M)) $((M / 2))
