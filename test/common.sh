@@ -89,6 +89,7 @@ report() {
 	)
 	printf '%s\n' "$_text"
 	echo "$1 $JOB: $2" >>"$RESULTS"
+	[ $# -lt 3 ] || grep -aE '^target (met|missed): ' "$3" >>"$RESULTS" || true
 }
 
 # verdict EXIT-STATUS

@@ -26,16 +26,30 @@ any_figures() {
 	[ -n "${ANY_FIGURES-}" ]
 }
 
+# assert_numbers WHAT WORD...: a command that failed leaves an empty word
+assert_numbers() {
+	_what=$1
+	shift
+	for _number; do
+		case ${_number#-} in
+		'' | . | *[!0-9.]*) fail "$_what: '$_number' is not a number" ;;
+		esac
+	done
+}
+
 # assert_between WHAT GOT LOW HIGH, bounds included
 assert_between() {
+	assert_numbers "$1" "$2"
+	[ -n "$3" ] && [ -n "$4" ] || fail "$1: a bound is missing"
 	! any_figures || return 0
 	awk -v got="$2" -v low="$3" -v high="$4" 'BEGIN {
-		exit !(got ~ /^-?[0-9.]+$/ && got + 0 >= low && got + 0 <= high)
+		exit !(got + 0 >= low + 0 && got + 0 <= high + 0)
 	}' || fail "$1: got '$2', wanted $3 to $4"
 }
 
 # assert_near WHAT GOT WANTED TOLERANCE
 assert_near() {
+	[ -n "$3" ] || fail "$1: the wanted figure is missing"
 	assert_between "$1" "$2" "$(calc "$3 - $4")" "$(calc "$3 + $4")"
 }
 
@@ -47,7 +61,9 @@ assert_grep() {
 # assert_no_grep EXTENDED-REGEX FILE
 assert_no_grep() {
 	[ -e "$2" ] || fail "no file $2"
-	! grep -E -e "$1" "$2" >&2 || fail "unwanted '$1' in $2"
+	_found=0
+	grep -E -e "$1" "$2" >&2 || _found=$?
+	[ "$_found" -eq 1 ] || fail "unwanted '$1' in $2"
 }
 
 # assert_fails EXTENDED-REGEX COMMAND...: it fails, and says this on stderr
@@ -58,6 +74,18 @@ assert_fails() {
 		fail "succeeded, but should have failed: $*"
 	fi
 	assert_grep "$_wanted" .stderr
+}
+
+# against_target WHAT GOT MOST, or WHAT GOT least LEAST: for a benchmark.  A
+# miss fails nothing; test/run ends with the list of these lines.
+against_target() {
+	[ $# -eq 4 ] || set -- "$1" "$2" most "$3"
+	assert_numbers "$1" "$2" "$4"
+	WHAT=$1 awk -v got="$2" -v bound="$3" -v target="$4" 'BEGIN {
+		met = bound == "least" ? got + 0 >= target + 0 : got + 0 <= target + 0
+		printf "target %-7s %s: %.4g, at %s %s\n", met ? "met:" : "missed:",
+			ENVIRON["WHAT"], got, bound, target
+	}'
 }
 
 # calc EXPRESSION, in floating point

@@ -15,11 +15,9 @@ added() {
 
 # compare WHAT: of the files "ours" and "theirs"
 compare() {
-	printf '%s: nmiprof %s, perf %s, ratio %.2f (target 0.25); ' "$1" \
-		"$(added ours)" "$(added theirs)" \
-		"$(calc "$(added ours) / $(added theirs)")"
-	printf 'MSR accesses: nmiprof %s, perf %s\n' "$(cut -d ' ' -f 2 ours)" \
-		"$(cut -d ' ' -f 2 theirs)"
+	echo "$1: $(added ours) instructions, perf $(added theirs);" \
+		"MSR accesses $(cut -d ' ' -f 2 ours), perf $(cut -d ' ' -f 2 theirs)"
+	against_target "$1, to perf's" "$(calc "$(added ours) / $(added theirs)")" 0.25
 }
 
 # perf takes its hooks out of the scheduler a second after its last event.
@@ -37,25 +35,26 @@ test_context_switch() {
 	opctl count --tsv -o opctl.txt -e $EVENTS count_cost switch >ours
 	assert_eq coverage "$(cut -f 3 opctl.txt | sort -u)" 100.00
 	assert_no_grep 'not (counted|supported)|%\)' perf.txt
-	compare 'Added to a switch within one counted command'
+	compare 'added to a switch within one counted command'
 
 	count_cost switch perf >theirs
 	settle
 	count_cost switch nmiprof >ours
-	compare 'Added to a switch between tasks with a set each'
+	compare 'added to a switch between tasks with a set each'
 
 	count_cost switch >idle
 	sleep 1000 &
 	echo $EVENTS >/proc/$!/perfctr/control
 	count_cost switch >beside
-	echo "Added to a switch of $(cut -d ' ' -f 1 bare) between uncounted tasks:" \
+	echo "added to a switch of $(cut -d ' ' -f 1 bare) between uncounted tasks:" \
 		"$(added idle) while nobody counts, $(added beside) while somebody does"
+	against_target 'added to a switch while nobody counts' "$(added idle)" 0
 }
 
 test_reading_ones_own_counter() {
 	insmod /nmiprof.ko profile=off
 	theirs=$(count_cost read perf)
 	ours=$(count_cost read nmiprof)
-	printf 'A self-read: nmiprof %s, perf %s, ratio %.2f (target 1)\n' \
-		"$ours" "$theirs" "$(calc "$ours / $theirs")"
+	echo "a self-read: $ours instructions, perf $theirs"
+	against_target "a self-read, to perf's" "$(calc "$ours / $theirs")" 1
 }

@@ -37,8 +37,7 @@ host_test_readprof_beside_readprofile() {
 	assert_between functions "$(wc -l <readprof.out)" 50 100000
 
 	echo "$(wc -c <"$OUT/profile") bytes of profile, $(wc -l <"$OUT/map") symbols"
-	awk -v ours="$(median_ms ours)" -v theirs="$(median_ms theirs)" 'BEGIN {
-		printf "median ms: readprof %.1f, readprofile %.1f, ratio %.2f (target 0.50)\n",
-			ours, theirs, ours / theirs
-	}'
+	echo "median ms: readprof $(median_ms ours), readprofile $(median_ms theirs)"
+	against_target "readprof's time, to readprofile's" \
+		"$(calc "$(median_ms ours) / $(median_ms theirs)")" 0.50
 }

@@ -34,8 +34,8 @@ cost() {
 
 # row WHAT OURS THEIRS UNIT TARGET
 row() {
-	printf '%-24s %7s %s, perf %7s, ratio %.3f (target %s)\n' \
-		"$1" "$2" "$4" "$3" "$(calc "$2 / $3")" "$5"
+	echo "$1: $2 $4, perf $3"
+	against_target "$1, to perf's" "$(calc "$2 / $3")" "$5"
 }
 
 # compare WHAT TARGET OPTIONS COMMAND...

@@ -50,14 +50,14 @@ measure() {
 
 # row WHAT OURS PERFS TARGET
 row() {
-	awk -v what="$1" -v ours="$2" -v theirs="$3" -v target="$4" 'BEGIN {
-		printf "%-28s opctl %8.2f  perf %8.2f  ratio %.3f (target %s)\n",
-			what, ours, theirs, ours / theirs, target
-	}'
+	printf '%-28s opctl %8.2f  perf %8.2f\n' "$1" "$2" "$3"
+	against_target "$kind: $1, to perf's" "$(calc "$2 / $3")" "$4"
 }
 
-# compare OPCTL-OPTION...
+# compare KIND OPCTL-OPTION...
 compare() {
+	kind=$1
+	shift
 	count=$(opctl report --tsv | awk '{ sum += $1 } END { print sum }')
 	assert_eq "samples that both files hold" "$count" "$(perf script -F tid -G | wc -l)"
 	ours=$(measure opctl report "$@")
@@ -66,19 +66,19 @@ compare() {
 
 	echo "$count samples at $(opctl report --tsv --inclusive -s address 2>/dev/null | wc -l) addresses"
 	row "bytes a sample" "$size" "$(calc "$(wc -c <perf.data) / $count")" 0.10
-	row "the same, perf's in zstd -1" "$size" "$(calc "$(zstd -1 <perf.data | wc -c) / $count")" 1
+	row "the same, after zstd -1" "$size" "$(calc "$(zstd -1 <perf.data | wc -c) / $count")" 1
 	row "report, seconds of CPU" "${ours% *}" "${theirs% *}" 0.10
 	row "report, peak MiB" "$(calc "${ours#* } / 1024")" "$(calc "${theirs#* } / 1024")" 0.25
 }
 
 host_test_flat() {
 	take_samples
-	compare
+	compare flat
 }
 
 host_test_with_stacks() {
 	take_samples -g
-	compare --inclusive
+	compare 'with stacks' --inclusive
 }
 
 # made_up_profile SCALE: for each unit, 100,000 samples that all differ, with
@@ -112,10 +112,15 @@ instructions() {
 growth() {
 	for scale in 2 20; do
 		echo "$(measure sh -c "$2" $scale) $(instructions "$2" $scale)"
-	done | paste -s | awk -v what="$1" '{
+	done | paste -s >costs
+	awk -v what="$1" '{
 		printf "%-20s instructions x%.1f  time x%.1f (%.2f s)  memory x%.1f (%d MiB)\n",
 			what, $6 / $3, $4 / $1, $4, $5 / $2, $5 / 1024
-	}'
+	}' costs
+	for cost in 1:time 2:memory 3:instructions; do
+		against_target "ten times the job: $1, growth in ${cost#*:}" \
+			"$(awk -v i="${cost%:*}" '{ print $(i + 3) / $i }' costs)" 10
+	done
 }
 
 # shellcheck disable=SC2016 # for the inner shells

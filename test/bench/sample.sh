@@ -41,10 +41,10 @@ compare() {
 	profile timed_loop "$4" "$5" >ours
 	assert_sampled nmiprof $(($(status samples) - $(status lost))) ours
 
-	echo "$(cost ours) $(cost theirs)" | awk -v what="$1, $4 load" -v target="$3" '{
-		printf "%-19s %5d instructions, perf %5d, ratio %.3f (target %s); MSR accesses %s, perf %s\n",
-			what, $1, $3, $1 / $3, target, $2, $4
-	}'
+	# shellcheck disable=SC2046 # four figures
+	set -- "histogram sample on $1, $4 load" "$3" $(cost ours) $(cost theirs)
+	echo "$1: $3 instructions, perf $5; MSR accesses $4, perf $6"
+	against_target "$1, to perf's" "$(calc "$3 / $5")" "$2"
 }
 
 # compare_sources MODE TURNS
@@ -54,6 +54,7 @@ compare_sources() {
 	sleep 30 # Work left over from boot would land in the first run.
 	timed_loop "$@" >bare
 	compare pmu cycles 0.30 "$@"
+	compare perf cycles 0.55 "$@"
 	compare timer cpu-clock 0.52 "$@"
 }
 

@@ -96,7 +96,7 @@ test_installed_library_builds_the_example_and_the_old_client() {
 	nm -D --defined-only usr/lib/libperfctr.so >symbols
 	assert_no_grep nmiprof_ symbols
 
-	[ ! -e /proc/nmiprof ] || return 0
+	[ ! -e /proc/nmiprof ] || skip "the rest needs a machine without the module"
 	assert_fails 'module is not loaded' ./static
 	assert_fails 'module is not loaded' env LD_LIBRARY_PATH=usr/lib ./shared
 }

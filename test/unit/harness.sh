@@ -42,6 +42,24 @@ test_host_cases_are_counted() {
 	assert_grep '^skip +some: test_3 \(no reason\)' log
 }
 
+test_assertions_fail_on_missing_figures() {
+	mkdir unit
+	write_test unit/some '' 'assert_between a "" 0 1' 'assert_between b 1 "" 2' \
+		'assert_near c 0 "" 1' 'ANY_FIGURES=1; assert_near d nan 0 1' \
+		': >file; assert_no_grep "(" file' 'against_target e "" 1'
+	must_fail '0 passed, 6 failed' unit/some.sh
+}
+
+test_targets_are_met_or_missed() {
+	mkdir unit
+	write_test unit/some '' 'against_target low 9 10; against_target high 0.31 0.30' \
+		'against_target whole 96 least 95; against_target few 9 least 10'
+	"$SRC/test/run" unit/some.sh >log
+	assert_eq verdicts "$(grep -E '^(met|missed):' log | cut -d : -f 1,2 | xargs)" \
+		'met: low missed: high met: whole missed: few'
+	assert_grep '^2 targets met, 2 missed$' log
+}
+
 test_a_host_case_that_hangs_fails() {
 	mkdir unit
 	write_test unit/some 'timeout: 1' 'sleep 1000'

@@ -66,7 +66,8 @@ test_second_header_is_refused() {
 
 test_repacked_file_reads_the_same() {
 	zcat "$V1" | gzip -9 >repacked
-	assert_eq report "$(opctl report -i repacked)" "$(opctl report -i "$V1")"
+	opctl report -i "$V1" >original
+	opctl report -i repacked | cmp - original
 }
 
 test_other_files_are_refused() {
@@ -188,7 +189,7 @@ test_planted_links_are_not_followed() {
 	assert_fails 'directory that others can write' opctl merge -o shared/link "$V1"
 	assert_eq victim "$(cat victim)" precious
 
-	[ "$(id -u)" = 0 ] || return 0
+	[ "$(id -u)" = 0 ] || skip "the rest needs root"
 	ln -s .. shared/up
 	: >shared/empty
 	chown -h 12345 shared/up shared/empty

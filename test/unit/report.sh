@@ -119,9 +119,10 @@ test_hostile_names_stay_text() {
 		"$(printf '1\t100.00\t%s\t%s\t%s' 'c\t\x1b[31m' 'i\n\x9b' 's\t\n\x1b[0m\\<script>%n')"
 	{
 		opctl report -s comm,exe,symbol
-		opctl report --focus script || true
-		opctl report --comm none || true
-		opctl report -e none || true
+		for filter in --focus=script --comm=none --event=none; do
+			assert_fails '\\[tx]' opctl report $filter
+			cat .stdout .stderr
+		done
 	} >out 2>&1
 	assert_eq "unprintable bytes" "$(LC_ALL=C tr -d '\n -~' <out | wc -c)" 0
 	assert_eq "Lost lines" "$(grep -c '^Lost:' out)" 1

@@ -88,7 +88,7 @@ test_mini_debug_info() {
 	./prog | record name
 	assert_eq names "$(names)" "hidden shown"
 
-	[ "$(id -u)" = 0 ] || return 0
+	[ "$(id -u)" = 0 ] || skip "the rest needs root"
 	chown 12345 prog
 	./prog | record name
 	assert_eq "another user's" "$(names)" "- -"

@@ -50,6 +50,7 @@ assert_known_shares() {
 
 # What was due, where it went, and the hot list are counted apart.
 assert_all_accounted() {
+	[ "$(status samples)" -gt 0 ] || fail "there is no sample to account for"
 	in_kernel=$(($(status kernel) + $(status modules)))
 	assert_eq samples "$(status samples)" \
 		$((in_kernel + $(status user) + $(status lost)))
