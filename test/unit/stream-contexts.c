@@ -17,9 +17,10 @@
 			die("line %d: %s", __LINE__, #condition); \
 	} while (0)
 
-#define WORDS(...) \
-	(uint64_t[]){ __VA_ARGS__ }, sizeof((uint64_t[]){ __VA_ARGS__ })
-#define PUT(...) put(WORDS(__VA_ARGS__))
+#define WORDS(...) ((uint64_t[]){ __VA_ARGS__ })
+#define PUT(...) put(WORDS(__VA_ARGS__), sizeof(WORDS(__VA_ARGS__)))
+#define PUT_SIZED(code, text, ...) \
+	put_sized(code, WORDS(__VA_ARGS__), sizeof(WORDS(__VA_ARGS__)), text)
 
 static struct profile profile;
 static struct stream *stream;
@@ -59,10 +60,9 @@ static void start(const char *lines)
 	stream = stream_new(&profile, NULL);
 	put(&header, sizeof(header));
 	put_sized(NP_CODE_START, "", 0, lines);
-	put_sized(NP_CODE_SYMBOL, WORDS(0x1000, 16, 0),
-		  "finish_task_switch.isra.0||");
-	put_sized(NP_CODE_SYMBOL, WORDS(0x1010, 16, 0), "schedule||");
-	put_sized(NP_CODE_SYMBOL, WORDS(0x1020, 16, 0), "pipe_read||");
+	PUT_SIZED(NP_CODE_SYMBOL, "finish_task_switch.isra.0||", 0x1000, 16, 0);
+	PUT_SIZED(NP_CODE_SYMBOL, "schedule||", 0x1010, 16, 0);
+	PUT_SIZED(NP_CODE_SYMBOL, "pipe_read||", 0x1020, 16, 0);
 	PUT(ESCAPE, NP_CODE_CPU, 0);
 }
 
@@ -94,15 +94,15 @@ static void check_times(void)
 	};
 
 	start(EVENT);
-	put_sized(NP_CODE_TIME, WORDS(STEP + 7), "");
+	PUT_SIZED(NP_CODE_TIME, "", STEP + 7);
 	PUT(ESCAPE, NP_CODE_CPU, 1);
-	put_sized(NP_CODE_TIME, WORDS(3 * STEP), "");
+	PUT_SIZED(NP_CODE_TIME, "", 3 * STEP);
 	CHECK(sample_is_at(3 * STEP, STEP));
 	PUT(ESCAPE, NP_CODE_CPU, 0);
 	CHECK(sample_is_at(STEP, STEP));
 
 	start(EVENT "timestamps 1\n");
-	put_sized(NP_CODE_TIME, WORDS(STEP + 7), "");
+	PUT_SIZED(NP_CODE_TIME, "", STEP + 7);
 	CHECK(sample_is_at(STEP + 7, 0));
 
 	start(EVENT);
@@ -119,7 +119,7 @@ static void check_waits(void)
 	start(EVENT "wall 1\n");
 	CHECK(!strcmp(profile.events[0].name, "wall-clock"));
 	PUT(ESCAPE, NP_CODE_CPU, ESCAPE - 1);
-	put_sized(NP_CODE_TIME, WORDS(123), "");
+	PUT_SIZED(NP_CODE_TIME, "", 123);
 	put_sized(NP_CODE_WALL, &wall, sizeof(wall), "");
 	CHECK(sample_is_at(123, 5000) && profile.samples->count == 7);
 	CHECK(last_context()->state == STATE_BLOCKED &&
@@ -139,7 +139,7 @@ static void check_tasks(void)
 
 	start(EVENT "stack_bytes 4096\n");
 	put_sized(NP_CODE_FILE, &file, sizeof(file), "/program|");
-	put_sized(NP_CODE_CGROUP, WORDS(9), "/lxc.payload.web/init.scope|");
+	PUT_SIZED(NP_CODE_CGROUP, "/lxc.payload.web/init.scope|", 9);
 	PUT(ESCAPE, NP_CODE_TASK, 5, 1);
 	put_sized(NP_CODE_COMM, &thread, sizeof(thread), "");
 	CHECK(kernel_sample()->stack_end == STACK_NO_USER_FRAMES);

@@ -19,7 +19,10 @@
 static unsigned long turns;
 
 /* Keeps the call before it from becoming a jump. */
-#define NO_TAIL_CALL() __asm__ volatile("")
+static inline __attribute__((always_inline)) void no_tail_call(void)
+{
+	__asm__ volatile("");
+}
 
 static KEEP_APART void spin(unsigned long count)
 {
@@ -44,19 +47,19 @@ static KEEP_APART void handler(int signal)
 {
 	(void)signal;
 	spin(30 * turns);
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 
 static KEEP_APART void through_signal(void)
 {
 	raise(SIGUSR1);
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 
 static inline __attribute__((always_inline)) void inlined(void)
 {
 	spin(10 * turns);
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 
 static KEEP_APART void through_inlining(void)
@@ -80,7 +83,7 @@ static KEEP_APART void recurse(int depth)
 static KEEP_APART void through_recursion(void)
 {
 	recurse(RECURSION);
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 
 /* 40%, 30%, 10% and 20%. */
@@ -127,7 +130,7 @@ static KEEP_APART void realigned(void)
 	wide[0] = 0;
 	burn(turns + wide[0]);
 	spin(turns);
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 
 /* For a tracer that steps from one SIGUSR2 to the next.  Symbols bind lazily. */
@@ -140,7 +143,7 @@ static KEEP_APART void steps(void)
 	clocks();
 	realigned();
 	raise(SIGUSR2);
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 
 static KEEP_APART void altstack(void)
@@ -157,9 +160,10 @@ static KEEP_APART void altstack(void)
 
 #ifdef __x86_64__
 /* None of these has a rule.  Each counts %rdi down, or calls %rsi. */
-void bare_leaf(unsigned long count);
-void bare_pusher(unsigned long count);
-extern const char framed_code[], framed_code_end[];
+DECLARE_BURNER(bare_leaf);
+DECLARE_BURNER(bare_pusher);
+DECLARE_BURNER(framed_code);
+DECLARE_BURNER(framed_code_end);
 
 __asm__(".text\n"
 	".type bare_leaf, @function\n"
@@ -176,7 +180,7 @@ static KEEP_APART void calls_assembly(void)
 {
 	bare_leaf(turns);
 	bare_pusher(turns);
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 
 /* Its frame pointer is still in %rbp when the assembly runs. */
@@ -184,7 +188,7 @@ static KEEP_APART void assembly(void)
 {
 	burn(1);
 	calls_assembly();
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 
 static KEEP_APART void jit(void)
@@ -196,7 +200,7 @@ static KEEP_APART void jit(void)
 
 	memcpy(code, framed_code, size);
 	run(turns, spin);
-	NO_TAIL_CALL();
+	no_tail_call();
 }
 #endif
 

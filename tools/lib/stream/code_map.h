@@ -9,7 +9,7 @@ struct code_range {
 	uint64_t start, size;
 	uint64_t offset; /* of @start in the mapping */
 	uint64_t cookie;
-	uint32_t mapping; /* see code_range_mapping() */
+	uint32_t mapping, pid; /* see code_range_resolve() */
 };
 
 /* It must not be looked into once its stream has been freed. */
@@ -45,14 +45,16 @@ static inline struct code_range *code_map_find(struct code_map *code,
 }
 
 /* The profile gets the mapping only now, as most ranges never have a frame. */
-static inline uint32_t code_range_mapping(const struct code_map *code,
-					  struct code_range *range,
-					  uint32_t pid)
+static inline void code_range_resolve(const struct code_map *code,
+				      struct code_range *range, uint32_t pid)
 {
-	if (range->mapping == PROFILE_NONE)
+	/* Anonymous code goes by the process, and two may share a map. */
+	if (range->mapping == PROFILE_NONE ||
+	    (!range->cookie && range->pid != pid)) {
 		range->mapping = address_map_user_mapping(code->files,
 							  range->cookie, pid);
-	return range->mapping;
+		range->pid = pid;
+	}
 }
 
 /* The maps that a stream may still refer to.  Zeroed, it is empty. */

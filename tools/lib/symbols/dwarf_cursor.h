@@ -35,7 +35,9 @@ static inline uint64_t cursor_unsigned(struct cursor *cursor, unsigned int size)
 /* @bits is 1 to 64. */
 static inline int64_t sign_extend(uint64_t value, unsigned int bits)
 {
-	return (int64_t)(value << (64 - bits)) >> (64 - bits);
+	unsigned int spare = -bits % 64;
+
+	return (int64_t)(value << spare) >> spare;
 }
 
 static inline int64_t cursor_signed(struct cursor *cursor, unsigned int size)

@@ -155,8 +155,8 @@ static uint64_t value_of(struct machine *machine, uint8_t op)
 	if (op >= DW_OP_const1u && op <= DW_OP_const8s) {
 		unsigned int size = 1U << (op - DW_OP_const1u) / 2;
 
-		value = cursor_unsigned(code, size);
-		return op & 1 ? (uint64_t)sign_extend(value, 8 * size) : value;
+		return op & 1 ? (uint64_t)cursor_signed(code, size) :
+				cursor_unsigned(code, size);
 	}
 
 	switch (op) {

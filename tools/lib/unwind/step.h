@@ -31,7 +31,7 @@ static inline struct site *site_of(struct walk *walk, const struct frame *frame)
 		range = code_map_find(walk->code, ip);
 		if (!range)
 			return NULL;
-		code_range_mapping(walk->code, range, walk->pid);
+		code_range_resolve(walk->code, range, walk->pid);
 		walk->range = range;
 	}
 	return sites_find(walk->sites, range->mapping,

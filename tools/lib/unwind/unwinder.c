@@ -196,8 +196,12 @@ struct unwinder *unwinder_new(struct profile *profile,
 
 void unwinder_free(struct unwinder *unwinder)
 {
-	while (unwinder_has_parked(unwinder))
-		drop(unwinder, TAILQ_FIRST(&unwinder->parked));
+	struct parked *parked, *next;
+
+	for (parked = TAILQ_FIRST(&unwinder->parked); parked; parked = next) {
+		next = TAILQ_NEXT(parked, link);
+		drop(unwinder, parked);
+	}
 	sites_free(&unwinder->sites);
 	free(unwinder);
 }

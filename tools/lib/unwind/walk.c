@@ -131,7 +131,7 @@ uint32_t walk_stack(struct sites *sites, struct profile *profile,
 			     NULL;
 	if (!walk.range)
 		return PROFILE_NONE;
-	code_range_mapping(walk.code, walk.range, walk.pid);
+	code_range_resolve(walk.code, walk.range, walk.pid);
 	walk.address_mask = address_mask(abi, copy);
 
 	for (;; walk.all_registers = true) {
