@@ -3,9 +3,10 @@
 #ifndef NMIPROF_LIB_SYMBOLS_DWARF_CURSOR_H
 #define NMIPROF_LIB_SYMBOLS_DWARF_CURSOR_H
 
+#include <endian.h>
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 /* Past the end it reads zeros, and sets @overrun. */
 struct cursor {
@@ -21,15 +22,15 @@ static inline bool cursor_skip(struct cursor *cursor, uint64_t size)
 	return !cursor->overrun;
 }
 
+/* @size is at most 8. */
 static inline uint64_t cursor_unsigned(struct cursor *cursor, unsigned int size)
 {
 	const uint8_t *bytes = cursor->at;
 	uint64_t value = 0;
 
 	if (cursor_skip(cursor, size))
-		while (size--)
-			value = value << 8 | bytes[size];
-	return value;
+		memcpy(&value, bytes, size);
+	return le64toh(value);
 }
 
 /* @bits is 1 to 64. */
@@ -49,6 +50,8 @@ static inline uint64_t cursor_leb(struct cursor *cursor, bool is_signed)
 {
 	uint64_t value = 0;
 
+	if (cursor->at < cursor->end && *cursor->at < 0x40)
+		return *cursor->at++;
 	for (unsigned int bits = 0; bits < 64 && cursor->at < cursor->end;) {
 		uint8_t byte = *cursor->at++;
 

@@ -194,8 +194,11 @@ static bool interpret(struct interpreter *run, struct cursor code)
 	return true;
 }
 
-bool run_cfa_program(const struct frame_table *table, const struct fde *fde,
-		     uint64_t address, long *budget, struct row *row)
+/* Flattened, so that the interpreter's state stays in registers. */
+__attribute__((flatten)) bool run_cfa_program(const struct frame_table *table,
+					      const struct fde *fde,
+					      uint64_t address, long *budget,
+					      struct row *row)
 {
 	struct row initial, remembered[MAX_REMEMBERED];
 	struct interpreter run = {

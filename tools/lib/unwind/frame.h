@@ -55,22 +55,28 @@ struct thread {
 	long budget;
 };
 
+static inline uint64_t load_word(const uint8_t *bytes, unsigned int word_size)
+{
+	uint64_t wide;
+	uint32_t narrow;
+
+	if (word_size == sizeof(narrow)) {
+		memcpy(&narrow, bytes, sizeof(narrow));
+		return le32toh(narrow);
+	}
+	memcpy(&wide, bytes, sizeof(wide));
+	return le64toh(wide);
+}
+
 /* False if the word is not in the copy. */
 static inline bool read_stack(const struct thread *thread, uint64_t address,
 			      uint64_t *value)
 {
 	uint64_t at = address - thread->address;
-	uint32_t narrow;
 
 	if (at >= thread->size || thread->size - at < thread->abi->word_size)
 		return false;
-	if (thread->abi->word_size == sizeof(narrow)) {
-		memcpy(&narrow, thread->bytes + at, sizeof(narrow));
-		*value = le32toh(narrow);
-	} else {
-		memcpy(value, thread->bytes + at, sizeof(*value));
-		*value = le64toh(*value);
-	}
+	*value = load_word(thread->bytes + at, thread->abi->word_size);
 	return true;
 }
 

@@ -47,7 +47,7 @@ bool go_table_read(struct go_table *table, Elf *elf)
 	cursor.end = cursor.at + data->d_size;
 	magic = cursor_unsigned(&cursor, 6);
 	quantum = cursor_unsigned(&cursor, 1);
-	word_size = cursor_unsigned(&cursor, 1);
+	word_size = cursor_unsigned(&cursor, 1) == 4 ? 4 : 8;
 	for (int i = 0; i < NR_HEADER_WORDS; i++)
 		words[i] = cursor_unsigned(&cursor, word_size);
 	if (cursor.overrun || (magic != MAGIC_1_18 && magic != MAGIC_1_20) ||

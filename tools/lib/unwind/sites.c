@@ -57,7 +57,18 @@ static enum site_kind condense(const struct row *row, const struct abi *abi,
 	return row->cfa.reg == abi->fp ? SITE_FROM_FP : SITE_ROW;
 }
 
-void sites_fill(struct sites *sites, struct site *site, struct thread *thread)
+static uint16_t saved_bytes(const struct site *site, const struct abi *abi)
+{
+	int fp_slot = site->fp_slot ?: site->ip_slot;
+
+	if (site->kind > SITE_FROM_FP || fp_slot == SLOT_UNDEFINED ||
+	    site->ip_slot > -abi->word_size || fp_slot > -abi->word_size)
+		return 0;
+	return -(fp_slot < site->ip_slot ? fp_slot : site->ip_slot);
+}
+
+static __attribute__((noinline)) void
+fill_site(struct sites *sites, struct site *site, struct thread *thread)
 {
 	const struct unwind_tables *tables = NULL;
 	const struct abi *abi = thread->abi;
@@ -80,8 +91,31 @@ void sites_fill(struct sites *sites, struct site *site, struct thread *thread)
 		site->kind = step == STEP_NO_TABLES ? SITE_NO_TABLES :
 						      SITE_BAD_RULE;
 	site->location = PROFILE_NONE;
+	site->saved_bytes = saved_bytes(site, abi);
 	/* Another time the tables may be here, or the budget may last. */
 	site->abi = step == STEP_WAITING || thread->budget < 0 ? 0 : abi->id;
+}
+
+struct site *sites_find(struct sites *sites, uint32_t mapping, uint64_t offset,
+			struct thread *thread)
+{
+	struct site *site = sites_slot(sites, mapping, offset);
+
+	if (!site_is(site, mapping, offset, thread->abi)) {
+		site->offset = offset;
+		site->mapping = mapping;
+		fill_site(sites, site, thread);
+	}
+	return site;
+}
+
+void sites_follow_profile(struct sites *sites)
+{
+	if (sites->generation == sites->store.profile->generation)
+		return;
+	sites->generation = sites->store.profile->generation;
+	for (size_t i = 0; i < 1 << SITE_BITS; i++)
+		sites->sites[i].location = PROFILE_NONE;
 }
 
 enum step sites_row(struct sites *sites, const struct site *site,

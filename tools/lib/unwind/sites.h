@@ -28,10 +28,11 @@ struct site {
 	uint64_t offset;
 	uint32_t mapping;
 	uint32_t location; /* PROFILE_NONE until a sample has it */
-	uint32_t generation; /* the profile's, when @location was added */
 	int32_t cfa_offset;
 	/* Where they are saved, from the CFA; 0 if still in their registers. */
 	int16_t ip_slot, fp_slot;
+	/* For the usual rule, both slots lie in this much below the CFA.  Else 0. */
+	uint16_t saved_bytes;
 	uint8_t abi; /* 0 if the site is not to be found again */
 	uint8_t kind;
 };
@@ -42,6 +43,7 @@ struct sites {
 	struct table_store store;
 	struct site *sites;
 	struct cached_row *rows;
+	uint32_t generation; /* the profile's, for the locations */
 };
 
 /* The store is for the caller to set up. */
@@ -53,23 +55,25 @@ static inline uint32_t site_hash(uint32_t mapping, uint64_t offset)
 	return ((uint32_t)offset + (mapping << 20)) * 0x9e3779b1;
 }
 
-void sites_fill(struct sites *sites, struct site *site, struct thread *thread);
+static inline struct site *sites_slot(const struct sites *sites,
+				      uint32_t mapping, uint64_t offset)
+{
+	return &sites->sites[site_hash(mapping, offset) >> (32 - SITE_BITS)];
+}
+
+static inline bool site_is(const struct site *site, uint32_t mapping,
+			   uint64_t offset, const struct abi *abi)
+{
+	return site->offset == offset && site->mapping == mapping &&
+	       site->abi == abi->id;
+}
 
 /* The site lasts until the next call. */
-static inline struct site *sites_find(struct sites *sites, uint32_t mapping,
-				      uint64_t offset, struct thread *thread)
-{
-	struct site *site =
-		&sites->sites[site_hash(mapping, offset) >> (32 - SITE_BITS)];
+struct site *sites_find(struct sites *sites, uint32_t mapping, uint64_t offset,
+			struct thread *thread);
 
-	if (site->offset != offset || site->mapping != mapping ||
-	    site->abi != thread->abi->id) {
-		site->offset = offset;
-		site->mapping = mapping;
-		sites_fill(sites, site, thread);
-	}
-	return site;
-}
+/* Forgets the locations, if the profile has. */
+void sites_follow_profile(struct sites *sites);
 
 /* The whole row of a site.  It lasts until the next call. */
 enum step sites_row(struct sites *sites, const struct site *site,

@@ -4,6 +4,22 @@
 /* The copy of a main thread's stack ends this soon after the arguments begin. */
 #define ENTRY_FRAME_SIZE 512
 
+struct site *site_of(struct walk *walk, const struct frame *frame)
+{
+	uint64_t ip = frame->regs[walk->thread.abi->ip] - !frame->interrupted;
+	struct code_range *range = walk->range;
+
+	if (ip - range->start >= range->size) {
+		range = code_map_find(walk->code, ip);
+		if (!range)
+			return NULL;
+		code_range_resolve(walk->code, range, walk->pid);
+		walk->range = range;
+	}
+	return sites_find(walk->sites, range->mapping,
+			  ip - range->start + range->offset, &walk->thread);
+}
+
 /* The loader's entry code has no rule.  Nothing is above it on the stack. */
 static bool is_entry_frame(const struct walk *walk, const struct frame *frame)
 {
@@ -14,8 +30,44 @@ static bool is_entry_frame(const struct walk *walk, const struct frame *frame)
 		       ENTRY_FRAME_SIZE;
 }
 
-static enum step follow_row(struct walk *walk, const struct site *site,
-			    struct frame *frame)
+static enum step step_by_offsets(const struct walk *walk,
+				 const struct site *site, struct frame *frame)
+{
+	const struct thread *thread = &walk->thread;
+	const struct abi *abi = thread->abi;
+	unsigned int base = site->kind == SITE_FROM_SP ? abi->sp : abi->fp;
+	uint64_t cfa = frame->regs[base] + site->cfa_offset, ip;
+	uint64_t known = frame->known & REG_BIT(abi->fp);
+
+	if (!(frame->known & REG_BIT(base)))
+		return STEP_UNKNOWN_REGISTER;
+	if (cfa < frame->regs[abi->sp] + !!site->ip_slot)
+		return STEP_BAD_RULE;
+	if (site->ip_slot) {
+		if (!read_stack(thread, cfa + site->ip_slot, &ip))
+			return STEP_OUTSIDE_COPY;
+	} else if (frame_knows(frame, abi->link)) {
+		ip = frame->regs[abi->link];
+	} else {
+		return STEP_UNKNOWN_REGISTER;
+	}
+
+	/* A slot below the copy is one that an epilogue has popped. */
+	if (site->fp_slot == SLOT_UNDEFINED)
+		known = 0;
+	else if (site->fp_slot && cfa + site->fp_slot >= thread->address)
+		known = (uint64_t)read_stack(thread, cfa + site->fp_slot,
+					     &frame->regs[abi->fp])
+			<< abi->fp;
+	frame->regs[abi->sp] = cfa;
+	frame->regs[abi->ip] = ip & walk->address_mask;
+	frame->known = known | REG_BIT(abi->sp) | REG_BIT(abi->ip);
+	frame->interrupted = false;
+	return STEP_DONE;
+}
+
+static enum step step_by_row(struct walk *walk, const struct site *site,
+			     struct frame *frame)
 {
 	const struct abi *abi = walk->thread.abi;
 	struct frame caller = *frame;
@@ -35,8 +87,8 @@ static enum step follow_row(struct walk *walk, const struct site *site,
 	return STEP_DONE;
 }
 
-enum step step_by_row(struct walk *walk, const struct site *site,
-		      struct frame *frame)
+enum step step_by_rule(struct walk *walk, const struct site *site,
+		       struct frame *frame)
 {
 	walk->awaited = site->mapping;
 	switch (site->kind) {
@@ -54,6 +106,80 @@ enum step step_by_row(struct walk *walk, const struct site *site,
 	case SITE_WAITING:
 		return STEP_WAITING;
 	default:
-		return follow_row(walk, site, frame);
+		if (site->kind <= SITE_FROM_FP && !walk->all_registers)
+			return step_by_offsets(walk, site, frame);
+		return step_by_row(walk, site, frame);
 	}
+}
+
+/* As step_by_offsets() and site_of(), but with the frame in local variables. */
+static inline __attribute__((always_inline)) unsigned int
+take_usual_steps(struct walk *walk, struct site **last, struct frame *frame,
+		 uint32_t *callers, unsigned int room, unsigned int word_size)
+{
+	const struct thread *thread = &walk->thread;
+	const struct abi *abi = thread->abi;
+	const uint64_t end = thread->address + thread->size;
+	uint64_t sp = frame->regs[abi->sp], fp = frame->regs[abi->fp], ip = 0;
+	struct code_range *range = walk->range;
+	struct site *site = *last, *next;
+	uint32_t *caller = callers;
+
+	for (; site->saved_bytes && caller < callers + room; site = next) {
+		uint64_t cfa = (site->kind == SITE_FROM_SP ? sp : fp) +
+			       site->cfa_offset;
+		uint64_t call, offset;
+		const uint8_t *top;
+
+		if (cfa > end || cfa < sp + site->saved_bytes)
+			break;
+		top = thread->bytes + (cfa - thread->address);
+		call = (load_word(top + site->ip_slot, word_size) &
+			walk->address_mask) -
+		       1;
+		if (call - range->start >= range->size) {
+			range = code_map_find(walk->code, call);
+			if (!range)
+				break;
+			code_range_resolve(walk->code, range, walk->pid);
+		}
+		offset = call - range->start + range->offset;
+		next = sites_slot(walk->sites, range->mapping, offset);
+		if (!site_is(next, range->mapping, offset, abi) ||
+		    next->location == PROFILE_NONE)
+			break;
+		if (site->fp_slot)
+			fp = load_word(top + site->fp_slot, word_size);
+		sp = cfa;
+		ip = call + 1;
+		walk->range = range;
+		*caller++ = next->location;
+	}
+	if (caller == callers)
+		return 0;
+	frame->regs[abi->sp] = sp;
+	frame->regs[abi->fp] = fp;
+	frame->regs[abi->ip] = ip;
+	frame->known = REG_BIT(abi->sp) | REG_BIT(abi->fp) | REG_BIT(abi->ip);
+	frame->interrupted = false;
+	*last = site;
+	return caller - callers;
+}
+
+unsigned int step_quickly(struct walk *walk, struct site **site,
+			  struct frame *frame, uint32_t *callers,
+			  unsigned int room)
+{
+	const struct thread *thread = &walk->thread;
+	const struct abi *abi = thread->abi;
+
+	if (!(*site)->saved_bytes || walk->all_registers ||
+	    !frame_knows(frame, abi->fp) ||
+	    frame->regs[abi->sp] - thread->address >= thread->size)
+		return 0;
+	if (abi->word_size == sizeof(uint32_t))
+		return take_usual_steps(walk, site, frame, callers, room,
+					sizeof(uint32_t));
+	return take_usual_steps(walk, site, frame, callers, room,
+				sizeof(uint64_t));
 }

@@ -22,15 +22,12 @@ static uint32_t location_of(struct profile *profile, struct site *site,
 			    const struct frame *frame)
 {
 	/* A handler returns to the first instruction of its trampoline. */
-	if (site->kind == SITE_SIGNAL && !frame->interrupted)
+	if (site->kind == SITE_SIGNAL)
 		return profile_add_location(profile, site->mapping,
-					    site->offset + 1);
-	if (site->location == PROFILE_NONE ||
-	    site->generation != profile->generation) {
+					    site->offset + !frame->interrupted);
+	if (site->location == PROFILE_NONE)
 		site->location = profile_add_location(profile, site->mapping,
 						      site->offset);
-		site->generation = profile->generation;
-	}
 	return site->location;
 }
 
@@ -88,6 +85,10 @@ static enum step add_callers(struct walk *walk, struct profile *profile,
 	enum step step;
 
 	for (;;) {
+		if (depth < max_depth)
+			depth += step_quickly(walk, &site, frame,
+					      sample->frames + depth,
+					      max_depth - depth);
 		step = step_by_rule(walk, site, frame);
 		if (step == STEP_NO_RULE)
 			step = step_without_rule(
@@ -123,7 +124,8 @@ uint32_t walk_stack(struct sites *sites, struct profile *profile,
 	enum step step;
 
 	sample->end = STACK_NO_RULE;
-	if (!abi || copy->nr_regs < abi->nr_regs)
+	if (!abi || copy->nr_regs < abi->nr_regs ||
+	    copy->address > UINT64_MAX - UINT32_MAX)
 		return PROFILE_NONE;
 	sample->end = STACK_NO_MAPPINGS;
 	walk.range = copy->code ?
@@ -132,6 +134,7 @@ uint32_t walk_stack(struct sites *sites, struct profile *profile,
 	if (!walk.range)
 		return PROFILE_NONE;
 	code_range_resolve(walk.code, walk.range, walk.pid);
+	sites_follow_profile(sites);
 	walk.address_mask = address_mask(abi, copy);
 
 	for (;; walk.all_registers = true) {
