@@ -25,9 +25,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/pprof/recording_format.h"
 #include "lib/profile/cgroup.h"
-#include "lib/symbols/symbolizer.h"
+#include "lib/symbols/namer.h"
 #include "lib/base/util.h"
 
 static struct profile profile = { .start_ns = 1000000000ULL * 1000000000 };
@@ -185,10 +186,21 @@ static void set_info(char *line)
 	profile_set_info(&profile, key, decode(line));
 }
 
+static void name(struct namer *namer, struct workers *workers)
+{
+	int64_t deadline = now_ms() + 60000;
+
+	namer_ask(namer, true);
+	while (workers_wait(workers, deadline))
+		;
+	namer_settle(namer, true);
+}
+
 int main(void)
 {
-	struct symbolizer_options live = { .live = true };
-	struct symbolizer *symbolizer = symbolizer_new(&profile, &live);
+	struct live_files files = { .profile = &profile,
+				    .workers = workers_new() };
+	struct namer *namer = namer_new(&files);
 	struct recording_writer *writer =
 		recording_writer_new(STDOUT_FILENO, &profile);
 	char *text = NULL;
@@ -201,7 +213,7 @@ int main(void)
 		line[strcspn(line, "\n")] = '\0';
 		verb = word(&line);
 		if (!strcmp(verb, "name"))
-			symbolizer_run(symbolizer);
+			name(namer, files.workers);
 		else if (!strcmp(verb, "crash"))
 			_exit(0);
 		else if (!strcmp(verb, "flush") && recording_flush(writer))
@@ -233,5 +245,8 @@ int main(void)
 	}
 	if (recording_finish(writer))
 		die_errno("cannot write");
+	workers_free(files.workers);
+	namer_free(namer);
+	live_files_free(&files);
 	return 0;
 }

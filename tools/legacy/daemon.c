@@ -110,7 +110,7 @@ static void end_recording(struct daemon *daemon)
 	const struct itimerspec never = {};
 
 	timerfd_settime(daemon->timer, 0, &never, NULL);
-	session_collect(daemon->session);
+	session_collect_all(daemon->session);
 	check_written(daemon, recording_finish(daemon->writer));
 	check_written(daemon, close(daemon->output));
 	daemon->writer = NULL;
@@ -120,11 +120,11 @@ static void end_recording(struct daemon *daemon)
 		profile_samples(profile), profile_lost(profile));
 }
 
-static void dump(struct daemon *daemon)
+static void dump(struct daemon *daemon, void (*collect)(struct session *))
 {
 	if (!daemon->writer)
 		return;
-	session_collect(daemon->session);
+	collect(daemon->session);
 	check_written(daemon, recording_flush(daemon->writer));
 }
 
@@ -159,7 +159,7 @@ static enum daemon_state carry_out(struct daemon *daemon, char order)
 	} else if (order == ORDER_STOP) {
 		stop(daemon);
 	} else if (order == ORDER_DUMP) {
-		dump(daemon);
+		dump(daemon, session_collect_all);
 		if (daemon->write_failed)
 			return DAEMON_FAILED;
 		leave_note(daemon, "complete_dump", 1);
@@ -215,15 +215,16 @@ static void step(struct daemon *daemon)
 		{ daemon->timer, POLLIN, 0 },
 		{ daemon->listener, POLLIN, 0 },
 		{ daemon->signals, POLLIN, 0 },
+		{ session_names_fd(daemon->session), POLLIN, 0 },
 	};
 	uint64_t ticks;
 
 	if (poll(fds, ARRAY_SIZE(fds), -1) < 0 && errno != EINTR)
 		die_errno("cannot wait for samples");
-	if (fds[0].revents)
+	if (fds[0].revents || fds[4].revents)
 		session_pump(daemon->session);
 	if (fds[1].revents && read(daemon->timer, &ticks, sizeof(ticks)) > 0)
-		dump(daemon);
+		dump(daemon, session_collect);
 	/* Someone else may have written 0 to /dev/oprofile/enable. */
 	if (!session_is_running(daemon->session))
 		stop(daemon);

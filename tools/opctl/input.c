@@ -138,6 +138,7 @@ void input_name(const struct image_paths *paths, struct profile *profile)
 	};
 	struct symbolizer *symbolizer;
 
+	profile_apply_late_names(profile);
 	if (options.kernel_only && !paths->vmlinux && !paths->system_map)
 		return;
 	progress_begin("Reading symbols");

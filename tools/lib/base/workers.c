@@ -30,9 +30,12 @@ struct queued_job {
 	TAILQ_ENTRY(queued_job) link;
 	struct job job;
 	struct origin origin;
+	int64_t expires_ms; /* if it has not been started */
 	struct worker_request request;
 	char input[];
 };
+
+TAILQ_HEAD(job_queue, queued_job);
 
 struct worker {
 	pid_t pid; /* 0 if the slot is free */
@@ -53,8 +56,8 @@ struct worker {
 
 struct workers {
 	struct worker slots[WORKERS_MAX];
-	TAILQ_HEAD(, queued_job) queue;
-	unsigned int nr_jobs;
+	struct job_queue queue;
+	unsigned int nr_jobs, nr_files;
 	int epoll, timer;
 	int64_t timer_ms;
 	/* Killed, and perhaps not yet reaped. */
@@ -68,7 +71,7 @@ static void watch(struct workers *workers, int operation, int fd,
 	struct epoll_event event = { .events = events, .data.fd = fd };
 
 	if (epoll_ctl(workers->epoll, operation, fd, &event))
-		die_errno("cannot watch a helper process");
+		die_errno("cannot poll a helper process");
 }
 
 /* Not by fstat(), which would ask the filesystem. */
@@ -139,6 +142,7 @@ static void finish(struct workers *workers, struct queued_job *queued,
 
 	free_job(queued);
 	workers->nr_jobs--;
+	workers->nr_files -= job.file >= 0;
 	job.done(result, size, error, job.arg);
 }
 
@@ -258,27 +262,25 @@ static void deliver(struct workers *workers, struct worker *worker)
 static bool take_reply(struct workers *workers, struct worker *worker)
 {
 	const size_t header = sizeof(worker->reply);
+	ssize_t got;
 
-	for (;;) {
-		size_t have = worker->received;
-		ssize_t got;
+	while (worker->received < header) {
+		got = read(worker->replies,
+			   (char *)&worker->reply + worker->received,
+			   header - worker->received);
+		if (got <= 0)
+			return got && errno == EAGAIN;
+		worker->received += got;
+	}
+	if (worker->reply.size > WORKER_RESULT_LIMIT)
+		return false;
+	if (!worker->result)
+		worker->result = xmalloc(worker->reply.size + 1);
+	while (worker->received < header + worker->reply.size) {
+		size_t have = worker->received - header;
 
-		if (have < header) {
-			got = read(worker->replies,
-				   (char *)&worker->reply + have,
-				   header - have);
-		} else if (worker->reply.size > WORKER_RESULT_LIMIT) {
-			return false;
-		} else {
-			if (!worker->result)
-				worker->result =
-					xmalloc(worker->reply.size + 1);
-			have -= header;
-			if (have == worker->reply.size)
-				break;
-			got = read(worker->replies, worker->result + have,
-				   worker->reply.size - have);
-		}
+		got = read(worker->replies, worker->result + have,
+			   worker->reply.size - have);
 		if (got <= 0)
 			return got && errno == EAGAIN;
 		worker->received += got;
@@ -378,7 +380,11 @@ static void wake_by(struct workers *workers, int64_t ms)
 
 static void set_timer(struct workers *workers, int64_t now)
 {
-	if (!TAILQ_EMPTY(&workers->queue) && next_turn(workers) > now)
+	const struct queued_job *oldest = TAILQ_FIRST(&workers->queue);
+
+	if (oldest)
+		wake_by(workers, oldest->expires_ms);
+	if (oldest && next_turn(workers) > now)
 		wake_by(workers, next_turn(workers));
 	for (int i = 0; i < WORKERS_MAX; i++)
 		if (workers->slots[i].job)
@@ -398,6 +404,11 @@ void workers_pump(struct workers *workers)
 		if (workers->slots[i].pid)
 			attend(workers, &workers->slots[i], now);
 	reap(workers);
+	while ((job = TAILQ_FIRST(&workers->queue)) && now >= job->expires_ms) {
+		TAILQ_REMOVE(&workers->queue, job, link);
+		finish(workers, job, NULL, 0,
+		       "reading other files there took too long");
+	}
 	job = start_next(workers, now);
 	if (job) {
 		TAILQ_REMOVE(&workers->queue, job, link);
@@ -415,15 +426,22 @@ void workers_submit(struct workers *workers, const struct job *job)
 	int64_t now = now_ms();
 
 	queued->job = *job;
+	queued->expires_ms = now + WORKER_TIME_LIMIT_MS;
 	queued->request =
 		(struct worker_request){ job->run, job->file, job->input_size };
 	if (job->input_size)
 		memcpy(queued->input, job->input, job->input_size);
 	TAILQ_INSERT_TAIL(&workers->queue, queued, link);
 	workers->nr_jobs++;
+	workers->nr_files += job->file >= 0;
 	if (start_next(workers, now))
 		wake_by(workers, now);
 	set_timer(workers, now);
+}
+
+bool workers_can_take_file(const struct workers *workers)
+{
+	return workers->nr_files < WORKERS_FILES;
 }
 
 bool workers_wait(struct workers *workers, int64_t deadline_ms)

@@ -28,6 +28,9 @@
 #define WORKERS_PER_MOUNT 2
 #define WORKERS_PER_USER 4
 
+/* Descriptors that the jobs may hold between them. */
+#define WORKERS_FILES 256
+
 struct workers;
 
 struct job {
@@ -61,7 +64,9 @@ struct workers *workers_new(void);
 /* Kills the workers and waits for none.  Unfinished jobs get no call. */
 void workers_free(struct workers *workers);
 
+/* A job that finds no worker within WORKER_TIME_LIMIT_MS fails. */
 void workers_submit(struct workers *workers, const struct job *job);
+bool workers_can_take_file(const struct workers *workers);
 
 /* To poll for input, and then to call workers_pump(), which never waits. */
 int workers_fd(const struct workers *workers);

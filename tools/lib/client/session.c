@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -12,9 +11,8 @@
 
 #include "lib/base/util.h"
 #include "lib/client/module.h"
+#include "lib/client/pipeline.h"
 #include "lib/client/session.h"
-#include "lib/stream/stream.h"
-#include "lib/symbols/symbolizer.h"
 
 /* A megabyte: seconds of samples, for when naming or the disk holds us up. */
 #define DEFAULT_CPU_BUFFER_SIZE 65536
@@ -29,12 +27,10 @@ struct cookie_list {
 
 struct session {
 	struct profile *profile;
-	struct stream *stream;
-	struct symbolizer *symbolizer;
+	struct pipeline *pipeline;
 	int fd, dump_fd;
 	bool running;
 
-	struct cookie_list by_mapping;
 	/* Announced since the last collection, and in the one before. */
 	struct cookie_list pinned, pinned_earlier;
 
@@ -48,21 +44,11 @@ static const char *pinned_path(char path[PINNED_PATH_SIZE], uint64_t cookie)
 	return path;
 }
 
-static int open_pinned(uint64_t cookie)
+static int open_pinned(uint64_t cookie, void *arg __maybe_unused)
 {
 	char path[PINNED_PATH_SIZE];
 
-	return cookie ? open(pinned_path(path, cookie), O_RDONLY | O_CLOEXEC) :
-			-1;
-}
-
-static int open_mapping(uint32_t mapping, void *arg)
-{
-	const struct session *session = arg;
-
-	if (mapping >= session->by_mapping.nr)
-		return -1;
-	return open_pinned(session->by_mapping.cookies[mapping]);
+	return open(pinned_path(path, cookie), O_PATH | O_CLOEXEC);
 }
 
 /* A file's first sample may come a moment after its record, so be late. */
@@ -83,74 +69,6 @@ static void file_announced(uint64_t cookie, void *arg)
 	struct session *session = arg;
 
 	*ARRAY_APPEND(session->pinned.cookies, session->pinned.nr) = cookie;
-}
-
-static size_t note_field_size(uint32_t size)
-{
-	return ((size_t)size + 3) & ~(size_t)3;
-}
-
-/* @path holds bare ELF notes, as sysfs shows those of the kernel and modules. */
-static bool read_build_id(const char *path, char hex[BUILD_ID_SIZE])
-{
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	char notes[4096];
-	Elf32_Nhdr note;
-	ssize_t size;
-
-	if (fd < 0)
-		return false;
-	size = read(fd, notes, sizeof(notes));
-	close(fd);
-	for (size_t at = 0; size > 0 && at + sizeof(note) <= (size_t)size;) {
-		const char *name = notes + at + sizeof(note);
-
-		memcpy(&note, notes + at, sizeof(note));
-		at += sizeof(note) + note_field_size(note.n_namesz) +
-		      note_field_size(note.n_descsz);
-		if (at <= (size_t)size && note.n_type == NT_GNU_BUILD_ID &&
-		    note.n_namesz == 4 && !memcmp(name, "GNU", 4)) {
-			build_id_format(hex, name + 4, note.n_descsz);
-			return true;
-		}
-	}
-	return false;
-}
-
-static void identify(struct mapping *mapping, uint64_t cookie,
-		     char hex[BUILD_ID_SIZE], void *arg)
-{
-	int fd = open_pinned(cookie);
-	char *notes = NULL;
-
-	(void)arg;
-	if (fd >= 0) {
-		mapping->mtime = 0;
-		mapping_identify(mapping, fd, hex);
-		close(fd);
-	} else if (mapping->kind == MAPPING_KERNEL) {
-		notes = xstrdup("/sys/kernel/notes");
-	} else if (mapping->kind == MAPPING_MODULE) {
-		notes = xasprintf("/sys/module/%.*s/notes/.note.gnu.build-id",
-				  (int)strlen(mapping->path) - 2,
-				  mapping->path + 1);
-	}
-	if (notes && read_build_id(notes, hex))
-		mapping->build_id = hex;
-	free(notes);
-}
-
-static void mapped(uint32_t mapping, uint64_t cookie, void *arg)
-{
-	struct session *session = arg;
-	struct cookie_list *list = &session->by_mapping;
-	bool is_new = mapping >= list->nr;
-
-	while (list->nr <= mapping)
-		ARRAY_APPEND(list->cookies, list->nr);
-	list->cookies[mapping] = cookie;
-	if (is_new && session->profile->mappings[mapping].kind == MAPPING_ANON)
-		symbolizer_watch_jit(session->symbolizer, mapping);
 }
 
 static void put_pids(FILE *out, const char *key,
@@ -220,16 +138,10 @@ struct session *session_open(const struct session_options *options,
 			     struct profile *profile)
 {
 	struct session *session = xcalloc(1, sizeof(*session));
-	const struct symbolizer_options naming = {
+	const struct pipeline_options processing = {
 		.paths = options->paths,
-		.live = true,
-		.open_file = open_mapping,
-		.arg = session,
-	};
-	const struct stream_options decoding = {
+		.open_cookie = open_pinned,
 		.announced = file_announced,
-		.identify = identify,
-		.mapped = mapped,
 		.arg = session,
 	};
 
@@ -237,8 +149,7 @@ struct session *session_open(const struct session_options *options,
 		session->pidfds[session->nr_pids++] =
 			open_process(options->pids[i]);
 	session->profile = profile;
-	session->symbolizer = symbolizer_new(profile, &naming);
-	session->stream = stream_new(profile, &decoding);
+	session->pipeline = pipeline_new(profile, &processing);
 	describe_cpu(profile);
 
 	/* The module goes by ancestry, so orphans must stay ours. */
@@ -265,9 +176,7 @@ void session_close(struct session *session)
 		close(session->pidfds[i]);
 	close(session->dump_fd);
 	close(session->fd);
-	stream_free(session->stream);
-	symbolizer_free(session->symbolizer);
-	free(session->by_mapping.cookies);
+	pipeline_free(session->pipeline);
 	free(session->pinned.cookies);
 	free(session->pinned_earlier.cookies);
 	free(session);
@@ -277,16 +186,17 @@ void session_close(struct session *session)
 static bool read_some(struct session *session)
 {
 	size_t room;
-	void *space = stream_space(session->stream, &room);
+	void *space = pipeline_space(session->pipeline, &room);
 	ssize_t size = read(session->fd, space, room);
+	const char *error;
 
 	if (size < 0 && errno != EAGAIN && errno != EINTR)
 		die_errno("cannot read " OPROFILEFS "/stream");
 	if (size >= 0)
 		session->running = size;
-	if (size > 0 && !stream_decode(session->stream, size))
-		die("cannot decode " OPROFILEFS "/stream: %s",
-		    stream_error(session->stream));
+	error = size > 0 ? pipeline_decode(session->pipeline, size) : NULL;
+	if (error)
+		die("cannot decode " OPROFILEFS "/stream: %s", error);
 	return size > 0;
 }
 
@@ -294,6 +204,7 @@ void session_pump(struct session *session)
 {
 	for (int i = 0; i < READS_IN_A_PUMP && read_some(session); i++)
 		;
+	pipeline_pump(session->pipeline);
 }
 
 void session_start(struct session *session)
@@ -323,13 +234,31 @@ int session_fd(const struct session *session)
 	return session->running ? session->fd : -1;
 }
 
-void session_collect(struct session *session)
+int session_names_fd(const struct session *session)
+{
+	return pipeline_fd(session->pipeline);
+}
+
+static void catch_up(struct session *session)
 {
 	if (session->running && write(session->dump_fd, "1", 1) < 0 &&
 	    errno != EINTR)
 		die_errno("cannot write " OPROFILEFS "/dump");
-	session_pump(session);
-	symbolizer_run(session->symbolizer);
+	for (int i = 0; i < READS_IN_A_PUMP && read_some(session); i++)
+		;
+}
+
+void session_collect(struct session *session)
+{
+	catch_up(session);
+	pipeline_collect(session->pipeline);
+	drop_pins(session);
+}
+
+void session_collect_all(struct session *session)
+{
+	catch_up(session);
+	pipeline_collect_all(session->pipeline);
 	drop_pins(session);
 }
 

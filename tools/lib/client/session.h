@@ -5,13 +5,13 @@
  *
  *	session = session_open(&options, &profile);
  *	session_start(session);
- *	whenever session_fd() is readable:
+ *	whenever session_fd() or session_names_fd() is readable:
  *		session_pump(session);
  *	each second, or on demand:
  *		session_collect(session);
  *		recording_flush(writer), or show it and profile_forget_samples();
  *	session_stop(session);
- *	session_collect(session);
+ *	session_collect_all(session);
  *	session_close(session);
  *
  * Between calls the caller may forget samples and locations, zero the tallies,
@@ -73,11 +73,15 @@ bool session_is_running(const struct session *session);
 /* To poll for input; -1, which poll() skips, while it is not running. */
 int session_fd(const struct session *session);
 
+/* To poll for input too: names have come. */
+int session_names_fd(const struct session *session);
+
 /* Decodes what has come, without waiting. */
 void session_pump(struct session *session);
 
-/* Brings the profile up to this moment, and names all its locations. */
+/* Each brings the profile up to this moment; see pipeline.h for how they differ. */
 void session_collect(struct session *session);
+void session_collect_all(struct session *session);
 
 /* There were options->pids, and all of them have exited. */
 bool session_targets_are_gone(const struct session *session);

@@ -11,6 +11,7 @@
 #include "lib/base/util.h"
 #include "lib/pprof/gzip_reader.h"
 #include "lib/pprof/sample_reader.h"
+#include "lib/profile/naming.h"
 
 #define ARENA_CHUNK (64 << 10)
 
@@ -172,6 +173,18 @@ static bool read_mapping(struct reader *reader, const Pprof__Mapping *entry)
 	return true;
 }
 
+static bool read_problem(struct reader *reader, const Pprof__Problem *entry)
+{
+	const struct id_map *map = &reader->file.mappings;
+	const char *text = string_at(&reader->file, entry->text);
+
+	if (!text || entry->mapping_id - 1 >= map->count)
+		return reject(reader, "bad note on a mapping");
+	mapping_set_problem(reader->profile, map->ids[entry->mapping_id - 1],
+			    text);
+	return true;
+}
+
 static bool read_function(struct reader *reader, const Pprof__Function *entry)
 {
 	struct id_map *map = &reader->file.functions;
@@ -253,6 +266,11 @@ static bool read_message(struct reader *reader, const Pprof__Profile *message)
 			strtab_add(&reader->file.text, message->strings[i]);
 	for (size_t i = 0; ok && i < message->n_mappings; i++)
 		ok = read_mapping(reader, message->mappings[i]);
+	for (size_t i = 0; i < message->n_progress; i++)
+		for (size_t j = 0; ok && j < message->progress[i]->n_problems;
+		     j++)
+			ok = read_problem(reader,
+					  message->progress[i]->problems[j]);
 	for (size_t i = 0; ok && i < message->n_functions; i++)
 		ok = read_function(reader, message->functions[i]);
 	ok = ok &&

@@ -61,6 +61,8 @@ struct recording_writer {
 	/* How many of each the file holds. */
 	uint64_t nr_strings, nr_functions, nr_locations;
 	uint32_t nr_mappings;
+	const char **problems; /* of each mapping */
+	uint32_t nr_problems;
 
 	/* The file's IDs for what the profile holds. */
 	uint64_t *location_ids;
@@ -188,6 +190,28 @@ static void put_mapping(struct recording_writer *writer,
 	put(writer, &message);
 }
 
+static void put_problem(struct recording_writer *writer, uint32_t mapping)
+{
+	const char *text = writer->profile->mappings[mapping].problem;
+	Pprof__Profile message = PPROF__PROFILE__INIT;
+	Pprof__Progress progress = PPROF__PROGRESS__INIT, *updates = &progress;
+	Pprof__Problem entry = PPROF__PROBLEM__INIT, *list = &entry;
+
+	if (mapping == writer->nr_problems)
+		ARRAY_APPEND(writer->problems, writer->nr_problems);
+	if (writer->problems[mapping] ? writer->problems[mapping] == text :
+					!*text)
+		return;
+	writer->problems[mapping] = text;
+	entry.mapping_id = mapping + 1;
+	entry.text = put_string(writer, text);
+	progress.n_problems = 1;
+	progress.problems = &list;
+	message.n_progress = 1;
+	message.progress = &updates;
+	put(writer, &message);
+}
+
 static void put_functions(struct recording_writer *writer)
 {
 	const struct profile *profile = writer->profile;
@@ -254,7 +278,8 @@ static void put_locations(struct recording_writer *writer)
 	const struct profile *profile = writer->profile;
 	uint32_t first = writer->nr_location_ids;
 	size_t count = profile->nr_locations - first;
-	struct sort_key *keys = xcalloc(count, sizeof(*keys));
+	struct sort_key *keys =
+		xcalloc(count + profile->nr_renamed, sizeof(*keys));
 
 	for (size_t i = 0; i < count; i++) {
 		const struct location *location =
@@ -264,6 +289,9 @@ static void put_locations(struct recording_writer *writer)
 					     location->mapping, first + i };
 		ARRAY_APPEND(writer->location_ids, writer->nr_location_ids);
 	}
+	for (uint32_t i = 0; i < profile->nr_renamed; i++)
+		if (profile->renamed[i] < first)
+			keys[count++].id = profile->renamed[i];
 	sort_keys(keys, count);
 	for (size_t i = 0; i < count; i += BATCH)
 		put_location_batch(writer, keys + i,
@@ -505,6 +533,8 @@ static int flush(struct recording_writer *writer, bool finished)
 	}
 	while (writer->nr_mappings < profile->nr_mappings)
 		put_mapping(writer, &profile->mappings[writer->nr_mappings]);
+	for (uint32_t i = 0; i < profile->nr_mappings; i++)
+		put_problem(writer, i);
 	put_functions(writer);
 	put_locations(writer);
 	put_samples(writer);
@@ -538,6 +568,7 @@ int recording_finish(struct recording_writer *writer)
 	strtab_free(&writer->strings);
 	free(writer->string_ids);
 	free(writer->location_ids);
+	free(writer->problems);
 	free(writer);
 	errno = error;
 	return result;

@@ -34,6 +34,7 @@ static const char *intern(struct strtab *table, const char *text)
 
 void profile_forget_samples(struct profile *profile)
 {
+	profile->nr_renamed = 0;
 	profile->nr_samples = 0;
 	profile->nr_frames = 0;
 	profile->nr_contexts = 0;
@@ -73,6 +74,7 @@ void profile_free(struct profile *profile)
 	free(profile->mappings);
 	free(profile->functions);
 	free(profile->locations);
+	free(profile->renamed);
 	free(profile->contexts);
 	free(profile->samples);
 	free(profile->frames);
@@ -133,6 +135,7 @@ uint32_t profile_add_mapping(struct profile *profile,
 
 	new.path = intern(&profile->strings, new.path);
 	new.build_id = intern(&profile->strings, new.build_id);
+	new.problem = intern(&profile->strings, new.problem);
 	mix = hash_word(hash_word(0, new.mtime), new.pid);
 	mix = hash_word(mix, (uintptr_t) new.path);
 	hash = hash_finish(hash_word(mix, (uintptr_t) new.build_id));

@@ -96,6 +96,8 @@ struct mapping {
 	uint32_t pid; /* owner of a MAPPING_ANON; else 0 */
 	/* Where offset 0 of a kernel or module was, or 0.  Not compared. */
 	uint64_t base;
+	/* Why some of its code may have no name, or "".  Not compared. */
+	const char *problem;
 };
 
 struct function {
@@ -221,6 +223,9 @@ struct profile {
 	struct index context_index, sample_index, stack_index, cut_index;
 	bool has_stacks;
 	uint32_t generation; /* counts calls of profile_forget_locations() */
+	/* Locations whose function was set since the samples were forgotten. */
+	uint32_t *renamed;
+	uint32_t nr_renamed;
 };
 
 /* Leaves the profile empty. */

@@ -5,8 +5,10 @@
 #include "lib/base/util.h"
 #include "lib/stream/address_map.h"
 
+static const struct file_version no_file;
+
 struct known_file {
-	uint64_t cookie;
+	struct file_version version;
 	struct mapping image;
 	/* Not until it has a location: most programs are only ever named. */
 	uint32_t mapping;
@@ -41,17 +43,17 @@ void address_map_free(struct address_map *map)
 }
 
 static uint32_t add_mapping(struct address_map *map, struct mapping image,
-			    uint64_t cookie)
+			    const struct file_version *file)
 {
 	const struct stream_options *options = map->options;
 	char hex[BUILD_ID_SIZE];
 	uint32_t mapping;
 
 	if (!image.build_id && options->identify)
-		options->identify(&image, cookie, hex, options->arg);
+		options->identify(&image, file, hex, options->arg);
 	mapping = profile_add_mapping(map->profile, &image);
 	if (options->mapped)
-		options->mapped(mapping, cookie, options->arg);
+		options->mapped(mapping, file, options->arg);
 	return mapping;
 }
 
@@ -60,7 +62,7 @@ static struct known_file *find_file(struct address_map *map, uint64_t cookie)
 	uint32_t hash = hash_finish(hash_word(0, cookie));
 
 	index_for_each(&map->file_index, hash, slot)
-		if (map->files[slot->id].cookie == cookie)
+		if (map->files[slot->id].version.cookie == cookie)
 			return &map->files[slot->id];
 	return NULL;
 }
@@ -94,7 +96,7 @@ void address_map_add_file(struct address_map *map,
 		known = ARRAY_APPEND(map->files, map->nr_files);
 	}
 	*known = (struct known_file){
-		.cookie = file->cookie,
+		.version = { file->cookie, file->size, file->mtime_ns },
 		.image.kind = special ? MAPPING_VDSO : MAPPING_FILE,
 		.image.path = strtab_intern(&map->strings,
 					    *path ? path : "[unknown file]"),
@@ -128,16 +130,19 @@ uint32_t address_map_user_mapping(struct address_map *map, uint64_t cookie,
 		struct mapping anon = { MAPPING_ANON, "[anon]", "",
 					.pid = pid };
 
-		return add_mapping(map, anon, 0);
+		return add_mapping(map, anon, &no_file);
 	}
 	known = find_file(map, cookie);
 	if (!known)
 		return PROFILE_NONE;
-	if (known->image.kind != MAPPING_FILE ||
-	    known->image.mtime == MAPPING_UNNAMED)
-		cookie = 0;
-	if (known->mapping == PROFILE_NONE)
-		known->mapping = add_mapping(map, known->image, cookie);
+	if (known->mapping == PROFILE_NONE) {
+		bool is_file = known->image.kind == MAPPING_FILE &&
+			       known->image.mtime != MAPPING_UNNAMED;
+
+		known->mapping =
+			add_mapping(map, known->image,
+				    is_file ? &known->version : &no_file);
+	}
 	return known->mapping;
 }
 
@@ -193,7 +198,7 @@ static uint32_t core_location(struct address_map *map, uint64_t address)
 		struct mapping kernel = { MAPPING_KERNEL, "[kernel]",
 					  .base = map->stext };
 
-		map->kernel = add_mapping(map, kernel, 0);
+		map->kernel = add_mapping(map, kernel, &no_file);
 	}
 	location = profile_add_location(profile, map->kernel,
 					address - map->stext);
@@ -221,7 +226,8 @@ static uint32_t named_location(struct address_map *map,
 		uint32_t location, function;
 
 		if (symbol->mapping == PROFILE_NONE)
-			symbol->mapping = add_mapping(map, symbol->image, 0);
+			symbol->mapping =
+				add_mapping(map, symbol->image, &no_file);
 		location = profile_add_location(profile, symbol->mapping,
 						address - base);
 		function = profile->locations[location].function;
@@ -248,6 +254,6 @@ uint32_t address_map_find_kernel_location(struct address_map *map,
 	symbol = find_symbol(map, address, address);
 	if (symbol && *symbol->name)
 		return named_location(map, symbol, address);
-	return profile_add_location(map->profile, add_mapping(map, unknown, 0),
-				    address);
+	return profile_add_location(
+		map->profile, add_mapping(map, unknown, &no_file), address);
 }

@@ -71,6 +71,7 @@ static void take_file(struct stream *stream, const char *payload, size_t size)
 	if (path)
 		memcpy(&file, payload, sizeof(file));
 	file.cookie = to_host64(stream, file.cookie);
+	file.size = to_host64(stream, file.size);
 	file.mtime_ns = to_host64(stream, file.mtime_ns);
 	file.flags = to_host32(stream, file.flags);
 	file.build_id_size = to_host32(stream, file.build_id_size);

@@ -40,7 +40,7 @@ struct partial_sample {
 	enum stack_end end;
 };
 
-/* All are optional.  @cookie is 0 for a mapping that is no file. */
+/* All are optional.  The cookie is 0 for a mapping that is no file. */
 struct stream_options {
 	/* The kernel's text, for a stream that does not give it. */
 	uint64_t stext, etext;
@@ -48,10 +48,12 @@ struct stream_options {
 	/* The stream has told of a file. */
 	void (*announced)(uint64_t cookie, void *arg);
 	/* May give a build ID, held in @hex, to a mapping that has none. */
-	void (*identify)(struct mapping *mapping, uint64_t cookie,
+	void (*identify)(struct mapping *mapping,
+			 const struct file_version *file,
 			 char hex[BUILD_ID_SIZE], void *arg);
 	/* The mapping is about to get a location. */
-	void (*mapped)(uint32_t mapping, uint64_t cookie, void *arg);
+	void (*mapped)(uint32_t mapping, const struct file_version *file,
+		       void *arg);
 	void *arg;
 
 	/*

@@ -13,6 +13,7 @@
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/symbols/disasm.h"
+#include "lib/symbols/elf_file.h"
 
 struct command {
 	char **argv;
@@ -64,13 +65,11 @@ static void free_command(struct command *command)
 /* objdump cannot read a compressed module, but libelf has unpacked it. */
 static int open_unpacked(const struct elf_file *file)
 {
-	char magic[SELFMAG];
 	const char *bytes;
 	size_t size;
 	int fd;
 
-	if (pread(file->fd, magic, SELFMAG, 0) == SELFMAG &&
-	    !memcmp(magic, ELFMAG, SELFMAG))
+	if (!elf_file_is_packed(file))
 		return fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
 
 	bytes = elf_rawfile(file->elf, &size);

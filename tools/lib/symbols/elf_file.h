@@ -13,16 +13,24 @@ uint64_t file_mtime(int fd);
 /* Is it root's or ours?  Only such are unpacked, since that has no bound. */
 bool file_is_trusted(int fd);
 
-/* Takes @fd over, and unpacks a compressed file.  False if it is not ELF. */
+#define ELF_TOO_LARGE "has more sections, or larger tables, than are read"
+
+/*
+ * Takes @fd over, and unpacks a compressed file.  False with ENOEXEC if it is not
+ * ELF, and with EFBIG for the above.
+ */
 bool elf_file_adopt(struct elf_file *file, int fd, const char *path);
 bool elf_file_open(struct elf_file *file, const char *path);
 bool elf_file_from_memory(struct elf_file *file, const void *bytes, size_t size,
 			  const char *name);
 bool elf_file_own_vdso(struct elf_file *file);
+/* Is @file->fd a compressed form of @file->elf? */
+bool elf_file_is_packed(const struct elf_file *file);
 void elf_file_close(struct elf_file *file);
 
 /* These take a NULL @elf as a file with nothing in it. */
 void elf_build_id(Elf *elf, char hex[BUILD_ID_SIZE]);
+bool elf_has_build_id(Elf *elf, const char *hex);
 Elf_Scn *elf_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header);
 Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
 

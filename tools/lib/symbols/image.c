@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opens an ELF file, and works out where its code lies in a mapping. */
+#include <errno.h>
 #include <gelf.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,18 +8,6 @@
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/symbols/elf_file.h"
-
-void mapping_identify(struct mapping *mapping, int fd, char hex[BUILD_ID_SIZE])
-{
-	Elf *elf;
-
-	elf_version(EV_CURRENT);
-	elf = elf_begin(fd, ELF_C_READ, NULL);
-	elf_build_id(elf, hex);
-	elf_end(elf);
-	mapping->build_id = hex;
-	mapping->mtime = *hex ? 0 : file_mtime(fd);
-}
 
 static void add_extent(struct image *image, struct image_extent extent)
 {
@@ -130,8 +119,9 @@ struct image *image_from_fd(const struct mapping *mapping, int fd,
 	struct elf_file file;
 
 	if (!elf_file_adopt(&file, fd, mapping->path))
-		return fail(error, "%s is not an ELF file",
-			    escape(mapping->path));
+		return fail(error, "%s %s", escape(mapping->path),
+			    errno == EFBIG ? ELF_TOO_LARGE :
+					     "is not an ELF file");
 	return image_from_file(mapping, file, paths, error);
 }
 

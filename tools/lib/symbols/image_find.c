@@ -18,6 +18,8 @@
 #include "lib/symbols/elf_file.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
+/* The largest debug file that is known by its checksum. */
+#define CRC_LIMIT (512 << 20)
 
 struct search {
 	const struct mapping *mapping;
@@ -33,15 +35,9 @@ static const char *mismatch(const struct search *search,
 			    const struct elf_file *file)
 {
 	const struct mapping *mapping = search->mapping;
-	char build_id[BUILD_ID_SIZE];
 
-	elf_build_id(file->elf, build_id);
 	if (*mapping->build_id) {
-		/* The kernel reports 20 bytes at most. */
-		size_t length = strlen(mapping->build_id);
-
-		if (!strncmp(build_id, mapping->build_id, length) &&
-		    (!build_id[length] || length == 40))
+		if (elf_has_build_id(file->elf, mapping->build_id))
 			return NULL;
 		return "is another build than was recorded: the build IDs differ";
 	}
@@ -75,6 +71,8 @@ static __printf(2, 3) void try_path(struct search *search, const char *format,
 		problem = mismatch(search, &search->found);
 	else if (errno == ENOEXEC || errno == EINVAL)
 		problem = "is not an ELF file";
+	else if (errno == EFBIG)
+		problem = ELF_TOO_LARGE;
 	else if (errno == EACCES)
 		problem = "may not be read";
 	if (!problem)
@@ -231,6 +229,9 @@ struct image *image_find(const struct mapping *mapping, const char *release,
 	    mapping->kind == MAPPING_KERNEL_ANON)
 		return fail(error, "%s was made at run time, and is in no file",
 			    escape(mapping->path));
+	if (mapping->mtime == MAPPING_UNNAMED)
+		return fail(error, "no file holds the code of %s",
+			    escape(mapping->path));
 	if (release && strchr(release, '/'))
 		release = NULL;
 
@@ -269,7 +270,10 @@ static bool has_crc(int fd, uint32_t wanted)
 	off_t offset = 0;
 	ssize_t got;
 
-	while ((got = pread(fd, block, sizeof(block), offset)) > 0) {
+	if (lseek(fd, 0, SEEK_END) > CRC_LIMIT)
+		return false;
+	while ((got = pread(fd, block, sizeof(block), offset)) > 0 &&
+	       offset < CRC_LIMIT) {
 		crc = crc32(crc, block, got);
 		offset += got;
 	}

@@ -1,22 +1,32 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The /tmp/perf-PID.map in which a running process names its JIT code. */
+/* In a worker: follows what a running process writes about its JIT code. */
 #ifndef NMIPROF_LIB_SYMBOLS_JIT_H
 #define NMIPROF_LIB_SYMBOLS_JIT_H
 
-#include "lib/symbols/symtab.h"
+#include "lib/symbols/jit_code.h"
 
-struct jit_map;
+/* What must be known of a process after it has gone.  Times are UTC, in ns. */
+struct jit_process {
+	uint32_t pid;
+	uint32_t own_pid; /* in its innermost namespace */
+	uint32_t owner;
+	bool seen; /* alive, so that @start_ns is its own */
+	uint64_t start_ns; /* older files are not its */
+};
 
-/* Notes who @pid is and where its /tmp lies, for use after it has gone. */
-struct jit_map *jit_map_watch(uint32_t pid);
+struct jit_view {
+	/* NULL if it has no file.  Every entry has a time, in UTC. */
+	const struct jit_code *code;
+	uint64_t stamp; /* changes when the file does */
+	const char *refusal; /* why a file was not believed, or NULL */
+};
 
-/* Adds to @table what the process has written since the last call. */
-void jit_map_update(struct jit_map *map, struct symtab *table);
+/*
+ * Brings @process and its code up to date.  The result lasts until the next
+ * call.  @directory is one more place where a jitdump may be.
+ */
+struct jit_view jit_look(struct jit_process *process, const char *directory);
 
-bool jit_map_is_orphan(const struct jit_map *map);
-void jit_map_free(struct jit_map *map);
-
-/* Reads a map that was saved under @root. */
-void jit_map_read_saved(const char *root, uint32_t pid, struct symtab *table);
+bool process_is_gone(uint32_t pid);
 
 #endif

@@ -1,22 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Symbol tables, and those that come from text: kernel maps and JIT maps. */
-#include <ctype.h>
-#include <errno.h>
 #include <string.h>
 
+#include "lib/base/sort.h"
 #include "lib/base/util.h"
 #include "lib/symbols/kmap.h"
 #include "lib/symbols/symtab.h"
 
 /* A watched program writes its own files, and must not fill our memory. */
 #define NAMES_LIMIT (1U << 30)
-#define JIT_MAP_LIMIT (256L << 20)
-#define JIT_LINE_LIMIT (32 << 10)
 
 void symtab_add(struct symtab *table, const char *name, uint64_t start,
 		uint64_t size, uint32_t rank)
 {
-	size_t length = strlen(name) + 1;
+	size_t length = strnlen(name, SYMBOL_NAME_LIMIT - 1) + 1;
 
 	if (!size || !*name || length > NAMES_LIMIT - table->names_size)
 		return;
@@ -31,42 +27,55 @@ void symtab_add(struct symtab *table, const char *name, uint64_t start,
 		.name = table->names_size,
 		.rank = rank,
 	};
-	memcpy(table->names + table->names_size, name, length);
+	memcpy(table->names + table->names_size, name, length - 1);
 	table->names_size += length;
-}
-
-static int compare_symbols(const void *left, const void *right)
-{
-	const struct symbol *a = left, *b = right;
-
-	if (a->start != b->start)
-		return COMPARE(a->start, b->start);
-	if (a->rank != b->rank)
-		return COMPARE(b->rank, a->rank);
-	return COMPARE(a->name, b->name);
+	table->names[table->names_size - 1] = '\0';
 }
 
 void symtab_sort(struct symtab *table)
 {
-	struct symbol *last = table->symbols;
+	size_t count = table->nr_symbols, kept = 0;
+	struct sort_key *keys = xreallocarray(NULL, count, sizeof(*keys));
+	struct symbol *unsorted = xreallocarray(NULL, count, sizeof(*unsorted));
 
-	if (!table->nr_symbols)
-		return;
-	qsort(table->symbols, table->nr_symbols, sizeof(*last),
-	      compare_symbols);
-	for (size_t i = 1; i < table->nr_symbols; i++) {
-		const struct symbol *next = &table->symbols[i];
-		uint64_t gap = next->start - last->start;
-
-		if (gap < last->size) {
-			if (!gap || (last->rank >= SYMBOL_RANK_SIZED &&
-				     last->rank >= next->rank))
-				continue;
-			last->size = gap;
-		}
-		*++last = *next;
+	for (size_t i = 0; i < count; i++) {
+		unsorted[i] = table->symbols[i];
+		keys[i] = (struct sort_key){ unsorted[i].start, 0, i };
 	}
-	table->nr_symbols = last - table->symbols + 1;
+	sort_keys(keys, count);
+	for (size_t i = 0; i < count;) {
+		const struct symbol *next = &unsorted[keys[i].id];
+		struct symbol *last = kept ? &table->symbols[kept - 1] : NULL;
+
+		while (++i < count && keys[i].minor == next->start)
+			if (unsorted[keys[i].id].rank > next->rank)
+				next = &unsorted[keys[i].id];
+		if (last && next->start - last->start < last->size) {
+			if (last->rank >= SYMBOL_RANK_SIZED &&
+			    last->rank >= next->rank)
+				continue;
+			last->size = next->start - last->start;
+		}
+		table->symbols[kept++] = *next;
+	}
+	table->nr_symbols = kept;
+	free(unsorted);
+	free(keys);
+}
+
+size_t offsets_below(struct offsets offsets, uint64_t limit)
+{
+	size_t low = 0, high = offsets.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (offsets.values[middle] < limit)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
 }
 
 static int compare_offset(const void *key, const void *element)
@@ -107,58 +116,4 @@ void symtab_read_kmap(struct symtab *table, const struct kmap *map)
 				   end - symbol->address, 0);
 	}
 	symtab_sort(table);
-}
-
-/* A hexadecimal number and the blanks after it. */
-static bool take_hex(char **text, uint64_t *value)
-{
-	if (!isxdigit((unsigned char)**text))
-		return false;
-	errno = 0;
-	*value = strtoull(*text, text, 16);
-	if (errno || !isblank((unsigned char)**text))
-		return false;
-	*text += strspn(*text, " \t");
-	return true;
-}
-
-/* "START SIZE NAME".  Code is replaced, so a later line outranks an earlier. */
-static void read_jit_line(struct symtab *table, char *line, long position)
-{
-	uint64_t start, size;
-
-	line[strcspn(line, "\r\n")] = '\0';
-	line += strspn(line, " \t\xef\xbb\xbf");
-	if (take_hex(&line, &start) && take_hex(&line, &size))
-		symtab_add(table, line, start, size,
-			   SYMBOL_RANK_SIZED + position);
-}
-
-void symtab_read_jit(struct symtab *table, FILE *file, bool complete)
-{
-	size_t known = table->nr_symbols;
-	long position = ftell(file);
-	char line[JIT_LINE_LIMIT];
-	size_t length = 0;
-	long next = position;
-	int c;
-
-	clearerr(file);
-	while (next++ < JIT_MAP_LIMIT && (c = getc_unlocked(file)) != EOF) {
-		if (length < sizeof(line) - 1)
-			line[length++] = c;
-		if (c != '\n')
-			continue;
-		line[length] = '\0';
-		read_jit_line(table, line, position);
-		position = next;
-		length = 0;
-	}
-	line[length] = '\0';
-	if (complete)
-		read_jit_line(table, line, position);
-	else if (length < sizeof(line) - 1)
-		fseek(file, position, SEEK_SET);
-	if (table->nr_symbols != known)
-		symtab_sort(table);
 }

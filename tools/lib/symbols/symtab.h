@@ -3,8 +3,6 @@
 #ifndef NMIPROF_LIB_SYMBOLS_SYMTAB_H
 #define NMIPROF_LIB_SYMBOLS_SYMTAB_H
 
-#include <stdio.h>
-
 #include "lib/symbols/image.h"
 
 struct kmap;
@@ -19,24 +17,41 @@ struct symbol {
 /* A symbol of a lower rank has no size of its own, and ends at the next. */
 #define SYMBOL_RANK_SIZED 256
 
+/* A longer name is cut. */
+#define SYMBOL_NAME_LIMIT (32 << 10)
+
 struct symtab {
 	struct symbol *symbols; /* by offset; none overlap */
 	size_t nr_symbols;
 	char *names;
 	size_t names_size, names_room;
+	bool stripped; /* its image has no list of all its functions */
+	bool partial; /* see symtab_read_for() */
 };
+
+/* In order. */
+struct offsets {
+	const uint64_t *values;
+	size_t count;
+};
+
+size_t offsets_below(struct offsets offsets, uint64_t limit);
 
 /* From symtab, dynsym, the debug file, MiniDebugInfo and the PLT. */
 void symtab_read_image(struct symtab *table, const struct image *image);
 
+/* The same, but of a huge table it keeps only what names @wanted: "partial". */
+void symtab_read_for(struct symtab *table, const struct image *image,
+		     struct offsets wanted);
+
+/* Why an offset may have no name in a table of an image. */
+static inline const char *symtab_lack(const struct symtab *table)
+{
+	return table->stripped ? PROBLEM_STRIPPED : PROBLEM_GAPS;
+}
+
 /* The kernel's own functions, as offsets from _stext. */
 void symtab_read_kmap(struct symtab *table, const struct kmap *map);
-
-/*
- * Adds the lines of a perf-PID.map, from where @file stands.  Unless the file
- * is @complete, a last line with no newline is left for the next call.
- */
-void symtab_read_jit(struct symtab *table, FILE *file, bool complete);
 
 void symtab_free(struct symtab *table);
 
@@ -47,6 +62,11 @@ static inline const char *symbol_name(const struct symtab *table,
 				      const struct symbol *symbol)
 {
 	return table->names + symbol->name;
+}
+
+static inline size_t symtab_size(const struct symtab *table)
+{
+	return table->names_room + table->nr_symbols * sizeof(struct symbol);
 }
 
 /* For those who fill a table: add in any order, then sort before a lookup. */

@@ -13,6 +13,7 @@
 #include "opctl/output.h"
 #include "opctl/record/options.h"
 #include "opctl/record/run.h"
+#include "opctl/unnamed.h"
 
 static const char help[] =
 	"Usage: opctl record [OPTION]... COMMAND [ARGUMENT]...\n"
@@ -90,6 +91,7 @@ int cmd_record(int argc, char **argv)
 	if (!quiet && !failed)
 		summarize(&profile, options.path);
 	heading_warn_losses(&profile);
+	unnamed_warn(&profile);
 	profile_free(&profile);
 	return failed && !status ? EXIT_FAILURE : status;
 }

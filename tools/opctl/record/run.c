@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/pprof/recording.h"
@@ -62,14 +63,6 @@ void record_hold_signals(void)
 	sigaddset(&blocked, SIGPIPE);
 	sigaddset(&blocked, SIGXFSZ);
 	sigprocmask(SIG_BLOCK, &blocked, &original_mask);
-}
-
-static int64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000LL + now.tv_nsec / 1000000;
 }
 
 static void take_signals(struct run *run)
@@ -151,6 +144,7 @@ static void record(struct run *run)
 			{ session_fd(run->session), POLLIN, 0 },
 			{ run->signal_fd, POLLIN, 0 },
 			{ session_target_fd(run->session), POLLIN, 0 },
+			{ session_names_fd(run->session), POLLIN, 0 },
 		};
 		int64_t left = flush_at - now_ms();
 
@@ -162,7 +156,7 @@ static void record(struct run *run)
 		if (poll(fds, ARRAY_SIZE(fds), left > 0 ? left : 0) < 0 &&
 		    errno != EINTR)
 			die_errno("cannot wait for samples");
-		if (fds[0].revents)
+		if (fds[0].revents || fds[3].revents)
 			session_pump(run->session);
 		if (fds[1].revents)
 			take_signals(run);
@@ -207,7 +201,7 @@ static void wait_for_command(struct run *run)
 static void finish(struct run *run, uint64_t cpu_ns_before)
 {
 	session_stop(run->session);
-	session_collect(run->session);
+	session_collect_all(run->session);
 	session_close(run->session);
 	/* The time of a command that runs on is not known yet. */
 	if (run->options->session.own_children && !run->command)

@@ -190,7 +190,10 @@ static void show(struct top *top)
 /* At the @end, a short last interval is added to the one before it. */
 static void refresh_view(struct top *top, bool end)
 {
-	session_collect(top->session);
+	if (end)
+		session_collect_all(top->session);
+	else
+		session_collect(top->session);
 	if (!top->screen.paused) {
 		if (!top->screen.accumulate && !(end && top->interactive))
 			profile_free(&top->shown);
@@ -255,6 +258,7 @@ static void run(struct top *top)
 			{ session ? session_fd(session) : -1, POLLIN, 0 },
 			{ session ? session_target_fd(session) : -1, POLLIN,
 			  0 },
+			{ session ? session_names_fd(session) : -1, POLLIN, 0 },
 		};
 		int ready = poll(fds, ARRAY_SIZE(fds), -1);
 

@@ -10,18 +10,16 @@
 static uint32_t copy_location(struct profile *to, const struct profile *from,
 			      uint32_t id)
 {
-	const struct location *location = &from->locations[id];
-	uint32_t mapping = profile_add_mapping(to, location_mapping(from, id));
+	struct location location = from->locations[id];
 	struct function function;
 
-	id = profile_add_location(to, mapping, location->offset);
-	if (location->function != PROFILE_NONE) {
-		function = from->functions[location->function];
-		function.mapping = mapping;
-		to->locations[id].function =
-			profile_add_function(to, &function);
+	location.mapping = profile_add_mapping(to, location_mapping(from, id));
+	if (location.function != PROFILE_NONE) {
+		function = from->functions[location.function];
+		function.mapping = location.mapping;
+		location.function = profile_add_function(to, &function);
 	}
-	return id;
+	return profile_add_named_location(to, &location);
 }
 
 static void copy_samples(struct profile *to, const struct profile *from)
@@ -65,7 +63,7 @@ void window_add(struct profile *shown, const struct profile *incoming)
 void window_restart(struct profile *incoming)
 {
 	memset(incoming->tally, 0, sizeof(incoming->tally));
-	if (incoming->nr_locations > MAX_KEPT_LOCATIONS)
+	if (incoming->nr_locations > MAX_KEPT_LOCATIONS && !incoming->holds)
 		profile_forget_locations(incoming);
 	else
 		profile_forget_samples(incoming);

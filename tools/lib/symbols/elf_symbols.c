@@ -1,0 +1,220 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The functions in an ELF symbol table. */
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "lib/base/util.h"
+#include "lib/symbols/elf_symbols.h"
+
+/* Symbols and names of more bytes than this are searched, and not kept. */
+#define WHOLE_TABLE_LIMIT (24 << 20)
+#define CHUNK_SYMBOLS 2048
+
+struct reader {
+	struct symtab *table;
+	const struct image *image;
+	const struct elf_file *file;
+	GElf_Ehdr header;
+	GElf_Shdr symbols, names;
+
+	/* For a search: the last symbol before each offset, after the one before. */
+	struct offsets wanted;
+	struct candidate {
+		uint64_t start;
+		GElf_Sym symbol;
+	} * nearest;
+	size_t last_gap;
+};
+
+/* Among aliases: "malloc" before "__libc_malloc" before "__GI___libc_malloc". */
+static uint32_t rank_symbol(const GElf_Sym *symbol, const char *name)
+{
+	size_t underscores = strspn(name, "_");
+	int binding = GELF_ST_BIND(symbol->st_info);
+
+	return (symbol->st_size ? SYMBOL_RANK_SIZED : 0) |
+	       (GELF_ST_TYPE(symbol->st_info) != STT_NOTYPE) << 4 |
+	       (binding != STB_LOCAL) << 3 |
+	       (underscores < 3 ? 3 - underscores : 0) << 1 |
+	       (binding != STB_WEAK);
+}
+
+/* Where it starts, if it is a function or an assembler's label in the code. */
+static bool place_symbol(const struct reader *reader, GElf_Sym *symbol,
+			 uint64_t *start)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+
+	if (symbol->st_shndx == SHN_UNDEF ||
+	    (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE))
+		return false;
+	if (reader->header.e_machine == EM_ARM)
+		symbol->st_value &= ~1ULL; /* the mark of Thumb code */
+	return image_offset_of(reader->image, symbol->st_shndx,
+			       symbol->st_value, start);
+}
+
+/*
+ * With no size it runs to the next symbol, which is safe to say only in a table
+ * that has them all.
+ */
+static uint64_t size_of(const struct reader *reader, const GElf_Sym *symbol)
+{
+	GElf_Shdr home;
+
+	if (symbol->st_size || reader->symbols.sh_type != SHT_SYMTAB)
+		return symbol->st_size;
+	if (!gelf_getshdr(elf_getscn(reader->file->elf, symbol->st_shndx),
+			  &home) ||
+	    !section_is_code(&home) ||
+	    symbol->st_value - home.sh_addr >= home.sh_size)
+		return 0;
+	return home.sh_addr + home.sh_size - symbol->st_value;
+}
+
+static void add_symbol(const struct reader *reader, const GElf_Sym *symbol,
+		       uint64_t start, const char *name)
+{
+	char *unversioned = NULL;
+
+	if (!name || (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE &&
+		      (name[0] == '$' || name[0] == '.')))
+		return;
+	if (strchr(name, '@')) {
+		unversioned = xstrndup(name, strcspn(name, "@"));
+		name = unversioned;
+	}
+	symtab_add(reader->table, name, start, size_of(reader, symbol),
+		   rank_symbol(symbol, name));
+	free(unversioned);
+}
+
+static bool read_whole(const struct reader *reader, Elf_Scn *section)
+{
+	Elf_Data *data = elf_getdata(section, NULL);
+	GElf_Sym symbol;
+	uint64_t start;
+
+	for (int i = 0; gelf_getsym(data, i, &symbol); i++)
+		if (place_symbol(reader, &symbol, &start))
+			add_symbol(reader, &symbol, start,
+				   elf_strptr(reader->file->elf,
+					      reader->symbols.sh_link,
+					      symbol.st_name));
+	return data;
+}
+
+static void add_from_file(const struct reader *reader, const GElf_Sym *symbol,
+			  uint64_t start)
+{
+	char name[SYMBOL_NAME_LIMIT];
+	ssize_t got;
+
+	if (symbol->st_name >= reader->names.sh_size)
+		return;
+	got = pread(reader->file->fd, name,
+		    MIN(sizeof(name) - 1,
+			reader->names.sh_size - symbol->st_name),
+		    reader->names.sh_offset + symbol->st_name);
+	name[MAX(got, 0)] = '\0';
+	add_symbol(reader, symbol, start, name);
+}
+
+/* The nearest symbol may run on to an offset, or end another that would. */
+static void consider(struct reader *reader, GElf_Sym *symbol)
+{
+	const uint64_t *offsets = reader->wanted.values;
+	size_t gap = reader->last_gap;
+	struct candidate *nearest;
+	uint64_t start;
+
+	if (!place_symbol(reader, symbol, &start) ||
+	    start > offsets[reader->wanted.count - 1])
+		return;
+	if (offsets[gap] < start || (gap && offsets[gap - 1] >= start))
+		reader->last_gap = gap = offsets_below(reader->wanted, start);
+	nearest = &reader->nearest[gap];
+	if (offsets[gap] - start < symbol->st_size)
+		add_from_file(reader, symbol, start);
+	else if (start >= nearest->start)
+		*nearest = (struct candidate){ start, *symbol };
+}
+
+static void widen(GElf_Sym *wide, const Elf32_Sym *narrow)
+{
+	*wide = (GElf_Sym){ .st_name = narrow->st_name,
+			    .st_info = narrow->st_info,
+			    .st_shndx = narrow->st_shndx,
+			    .st_value = narrow->st_value,
+			    .st_size = narrow->st_size };
+}
+
+/* libelf would keep all that it read, so this reads the file itself. */
+static void search(struct reader *reader)
+{
+	Elf *elf = reader->file->elf;
+	size_t unit = gelf_fsize(elf, ELF_T_SYM, 1, EV_CURRENT);
+	union {
+		Elf32_Sym narrow[CHUNK_SYMBOLS];
+		Elf64_Sym wide[CHUNK_SYMBOLS];
+	} chunk;
+	Elf_Data data = { &chunk, ELF_T_SYM, .d_version = EV_CURRENT };
+	GElf_Sym symbol;
+
+	reader->table->partial = true;
+	reader->nearest =
+		xcalloc(reader->wanted.count, sizeof(*reader->nearest));
+	for (uint64_t at = 0; at < reader->symbols.sh_size; at += data.d_size) {
+		data.d_size =
+			MIN(CHUNK_SYMBOLS * unit, reader->symbols.sh_size - at);
+		if (pread(reader->file->fd, &chunk, data.d_size,
+			  reader->symbols.sh_offset + at) !=
+			    (ssize_t)data.d_size ||
+		    !gelf_xlatetom(elf, &data, &data,
+				   reader->header.e_ident[EI_DATA])) {
+			/* A symbol that was missed may end any of the others. */
+			reader->wanted.count = 0;
+			break;
+		}
+		for (size_t i = 0; i < data.d_size / unit; i++) {
+			if (unit == sizeof(symbol))
+				symbol = chunk.wide[i];
+			else
+				widen(&symbol, &chunk.narrow[i]);
+			consider(reader, &symbol);
+		}
+	}
+	for (size_t i = 0; i < reader->wanted.count; i++)
+		if (reader->nearest[i].symbol.st_shndx != SHN_UNDEF)
+			add_from_file(reader, &reader->nearest[i].symbol,
+				      reader->nearest[i].start);
+	free(reader->nearest);
+}
+
+static bool is_worth_a_search(const struct reader *reader)
+{
+	return reader->symbols.sh_size + reader->names.sh_size >
+		       WHOLE_TABLE_LIMIT &&
+	       !((reader->symbols.sh_flags | reader->names.sh_flags) &
+		 SHF_COMPRESSED) &&
+	       !elf_file_is_packed(reader->file);
+}
+
+bool read_elf_symbols(struct symtab *table, const struct image *image,
+		      const struct elf_file *file, GElf_Word type,
+		      const struct offsets *wanted)
+{
+	struct reader reader = { .table = table, .image = image, .file = file };
+	Elf_Scn *section =
+		elf_section_of_type(file->elf, type, &reader.symbols);
+
+	if (!section || !gelf_getehdr(file->elf, &reader.header) ||
+	    !gelf_getshdr(elf_getscn(file->elf, reader.symbols.sh_link),
+			  &reader.names))
+		return false;
+	if (!wanted || !wanted->count || !is_worth_a_search(&reader))
+		return read_whole(&reader, section);
+	reader.wanted = *wanted;
+	search(&reader);
+	return true;
+}
