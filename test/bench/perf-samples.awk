@@ -35,6 +35,7 @@ function finish() {
 
 BEGIN {
 	print "event cpu-clock", period, 0
+	print "cgroup /user.slice"
 }
 
 /PERF_RECORD_MMAP2/ {
@@ -72,6 +73,9 @@ BEGIN {
 	finish()
 	if (taken++ % (1e9 / period) == 0)
 		printf "name\ntally duration_ns %d000000000\nflush\n", seconds++
+	# The recorder writes a little after each second.
+	if ((now = int((taken * period + 1e7) / 25e7)) != quarter || taken == 1)
+		printf "time %.0f\n", (quarter = now) * 25e7
 	split($2, part, "/")
 	pid = part[1]
 	exe = (pid, "") in program ? program[pid, ""] : "-"

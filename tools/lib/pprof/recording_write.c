@@ -79,6 +79,7 @@ struct recording_writer {
 
 	struct timing_writer timing; /* of the member's samples so far */
 
+	uint64_t periods[PROFILE_MAX_EVENTS];
 	const char *info_values[PROFILE_MAX_INFO];
 };
 
@@ -495,13 +496,16 @@ static void put_progress(struct recording_writer *writer, bool finished)
 	}
 	for (uint32_t i = 0; i < profile->nr_events; i++)
 		periods[i] = profile->events[i].period;
-	progress.n_periods = profile->nr_events;
-	progress.periods = periods;
+	if (memcmp(periods, writer->periods, sizeof(periods)) != 0) {
+		memcpy(writer->periods, periods, sizeof(periods));
+		progress.n_periods = profile->nr_events;
+		progress.periods = periods;
+		message.period = periods[0];
+	}
 	progress.finished = finished;
 	message.n_progress = 1;
 	message.progress = &updates;
 	message.duration_ns = profile->tally[TALLY_DURATION_NS];
-	message.period = periods[0];
 	put(writer, &message);
 }
 

@@ -2,6 +2,13 @@
 #include "lib/base/util.h"
 #include "lib/pprof/timing.h"
 
+/* A smaller count gains nothing from a prediction, and a larger is rare. */
+#define FEWEST_PREDICTED 4
+#define MOST_PREDICTED 65535
+
+/* A Rice code with so many ones gives up, and the plain number follows. */
+#define RICE_ESCAPE 6
+
 /* The numbers in a run. */
 enum {
 	RUN_ROWS,
@@ -35,6 +42,40 @@ static unsigned int bits_for(uint64_t most)
 	return 64 - __builtin_clzll(most);
 }
 
+struct prediction {
+	int64_t early;
+	unsigned int low_bits; /* the parameter of the Rice code */
+};
+
+static bool is_predicted(unsigned int split, uint64_t count)
+{
+	return split < PREDICTED_SPLITS && count >= FEWEST_PREDICTED &&
+	       count <= MOST_PREDICTED;
+}
+
+/* Steady code splits as the rows before it did, give or take a binomial. */
+static struct prediction predict(const struct split_history *history,
+				 uint64_t count)
+{
+	uint64_t all = history->all + 2;
+	uint64_t early = (count * (history->early + 1) + all / 2) / all;
+	uint64_t variance = early * (count - early) / count;
+
+	return (struct prediction){ early,
+				    variance ? bits_for(variance) / 2 : 0 };
+}
+
+static void learn(struct split_history *history, uint64_t early, uint64_t count)
+{
+	history->early += early;
+	history->all += count;
+}
+
+static unsigned int half_of(unsigned int split, bool second)
+{
+	return split < PREDICTED_SPLITS ? 2 * split + second : split;
+}
+
 static void put_bits(struct timing_writer *writer, uint64_t value,
 		     unsigned int bits)
 {
@@ -55,10 +96,33 @@ static void put_bits(struct timing_writer *writer, uint64_t value,
 	}
 }
 
+static void put_split(struct timing_writer *writer, unsigned int split,
+		      uint64_t early, uint64_t count)
+{
+	if (is_predicted(split, count)) {
+		struct prediction guess =
+			predict(&writer->history[split], count);
+		int64_t error = (int64_t)early - guess.early;
+		uint64_t code = error > 0 ? 2 * error - 1 : -2 * error;
+		uint64_t ones = code >> guess.low_bits;
+
+		learn(&writer->history[split], early, count);
+		if (ones < RICE_ESCAPE) {
+			put_bits(writer, (1U << ones) - 1, ones + 1);
+			put_bits(writer, code - (ones << guess.low_bits),
+				 guess.low_bits);
+			return;
+		}
+		put_bits(writer, (1U << RICE_ESCAPE) - 1, RICE_ESCAPE);
+	}
+	put_bits(writer, early, bits_for(count));
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): each level halves a range of 64 bits */
-static void put_splits(struct timing_writer *writer, uint64_t first,
-		       uint64_t last, const struct moment *moments,
-		       const struct moment *end, uint64_t count)
+static void put_splits(struct timing_writer *writer, unsigned int split,
+		       uint64_t first, uint64_t last,
+		       const struct moment *moments, const struct moment *end,
+		       uint64_t count)
 {
 	uint64_t unit = unit_of(writer->range);
 
@@ -68,9 +132,11 @@ static void put_splits(struct timing_writer *writer, uint64_t first,
 
 		for (; late < end && late->time_ns <= middle; late++)
 			early += late->count;
-		put_bits(writer, early, bits_for(count));
+		put_split(writer, split, early, count);
 		if (early && first < middle)
-			put_splits(writer, first, middle, moments, late, early);
+			put_splits(writer, half_of(split, false), first, middle,
+				   moments, late, early);
+		split = half_of(split, true);
 		first = middle + unit;
 		moments = late;
 		count -= early;
@@ -92,6 +158,7 @@ static void begin_run(struct timing_writer *writer,
 	}
 	for (int i = 0; i < RUN_WORDS; i++)
 		*ARRAY_APPEND(writer->runs, writer->nr_words) = run[i];
+	memset(writer->history, 0, sizeof(writer->history));
 	writer->size += (size_t)RUN_WORDS * VARINT_ROOM;
 }
 
@@ -110,7 +177,7 @@ void timing_add(struct timing_writer *writer, const struct time_range *range,
 	writer->range = range;
 	writer->runs[writer->nr_words - RUN_WORDS + RUN_ROWS]++;
 	if (nr_moments)
-		put_splits(writer, range->first_ns, range->last_ns, moments,
+		put_splits(writer, 1, range->first_ns, range->last_ns, moments,
 			   moments + nr_moments, count);
 }
 
@@ -146,6 +213,7 @@ static bool take_run(struct timing_reader *reader, const uint64_t *run)
 	struct time_range *range = &reader->range;
 	uint64_t unit;
 
+	memset(reader->history, 0, sizeof(reader->history));
 	reader->rows_left = run[RUN_ROWS];
 	*range = (struct time_range){ TIME_UNKNOWN, TIME_UNKNOWN, 0,
 				      run[RUN_SCALE] == SCALE_NANOSECOND };
@@ -193,18 +261,55 @@ static bool take_bits(struct timing_reader *reader, unsigned int bits,
 	return true;
 }
 
+static bool take_predicted(struct timing_reader *reader,
+			   struct prediction guess, uint64_t count,
+			   uint64_t *early)
+{
+	uint64_t ones, bit, code;
+
+	for (ones = 0; ones < RICE_ESCAPE; ones++) {
+		if (!take_bits(reader, 1, &bit))
+			return false;
+		if (!bit)
+			break;
+	}
+	if (ones == RICE_ESCAPE)
+		return take_bits(reader, bits_for(count), early);
+	if (!take_bits(reader, guess.low_bits, &code))
+		return false;
+	code |= ones << guess.low_bits;
+	*early = code % 2 ? guess.early + (code + 1) / 2 :
+			    guess.early - code / 2;
+	return true;
+}
+
+static bool take_split(struct timing_reader *reader, unsigned int split,
+		       uint64_t count, uint64_t *early)
+{
+	if (!is_predicted(split, count))
+		return take_bits(reader, bits_for(count), early);
+	if (!take_predicted(reader, predict(&reader->history[split], count),
+			    count, early))
+		return false;
+	learn(&reader->history[split], *early, count);
+	return true;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): as put_splits() */
-static bool take_splits(struct timing_reader *reader, uint64_t first,
-			uint64_t last, uint64_t count)
+static bool take_splits(struct timing_reader *reader, unsigned int split,
+			uint64_t first, uint64_t last, uint64_t count)
 {
 	uint64_t unit = unit_of(&reader->range);
 
 	while (count && first < last) {
 		uint64_t middle = middle_of(first, last, unit), early;
 
-		if (!take_bits(reader, bits_for(count), &early) ||
-		    early > count || !take_splits(reader, first, middle, early))
+		if (!take_split(reader, split, count, &early) ||
+		    early > count ||
+		    !take_splits(reader, half_of(split, false), first, middle,
+				 early))
 			return false;
+		split = half_of(split, true);
 		first = middle + unit;
 		count -= early;
 	}
@@ -217,7 +322,7 @@ static bool take_splits(struct timing_reader *reader, uint64_t first,
 bool timing_split(struct timing_reader *reader, uint64_t count)
 {
 	reader->nr_moments = 0;
-	return take_splits(reader, reader->range.first_ns,
+	return take_splits(reader, 1, reader->range.first_ns,
 			   reader->range.last_ns, count);
 }
 

@@ -20,6 +20,14 @@ struct moment {
 	uint64_t count;
 };
 
+/* The splits that are predicted: 1 is the first, and N leads to 2N and 2N + 1. */
+#define PREDICTED_SPLITS 8
+
+/* How the run's earlier rows went at one split. */
+struct split_history {
+	uint64_t early, all;
+};
+
 /* Start with it zeroed. */
 struct timing_writer {
 	size_t size; /* about what it will take; 0 only if it holds no row */
@@ -28,6 +36,7 @@ struct timing_writer {
 	uint64_t *runs;
 	size_t nr_words;
 	const struct time_range *range; /* of the last run */
+	struct split_history history[PREDICTED_SPLITS];
 	bool any_known;
 	uint8_t *splits;
 	size_t nr_bytes;
@@ -58,6 +67,7 @@ struct timing_reader {
 	const Pprof__Profile *message;
 	size_t next_word, next_bit;
 	uint64_t rows_left;
+	struct split_history history[PREDICTED_SPLITS];
 };
 
 /* @reader is zeroed, or has been used before. */
