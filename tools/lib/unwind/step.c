@@ -2,7 +2,7 @@
 #include "lib/unwind/step.h"
 
 /* The copy of a main thread's stack ends this soon after the arguments begin. */
-#define ENTRY_FRAME_SIZE 512
+#define ENTRY_FRAME_SIZE 256
 
 struct site *site_of(struct walk *walk, const struct frame *frame)
 {

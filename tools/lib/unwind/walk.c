@@ -71,6 +71,10 @@ static enum stack_end explain(enum step step, const struct walk *walk,
 			return end_of_copy(copy);
 		return STACK_NO_RULE;
 	default:
+		/* The module fills the pages that it passes over with ones. */
+		if (copy->flags & NP_STACK_ABSENT &&
+		    last->regs[abi->ip] == walk->address_mask)
+			return STACK_NOT_IN_MEMORY;
 		return STACK_BAD_RULE;
 	}
 }
@@ -117,7 +121,7 @@ uint32_t walk_stack(struct sites *sites, struct profile *profile,
 	struct walk walk = {
 		.sites = sites,
 		.thread = { abi, copy->address, copy->bytes, copy->size,
-			    !copy->flags, BUDGET },
+			    !(copy->flags & ~NP_STACK_ABSENT), BUDGET },
 		.code = copy->code,
 		.pid = sample->context->pid,
 	};
