@@ -16,7 +16,8 @@
 #define SAMPLES 16
 #define TAIL_SIZE (sizeof(uint16_t) * (STACK_WORDS + NP_STREAM_MAX_REGS))
 
-static void note_request(uint32_t mapping, void *arg)
+static void note_request(uint32_t mapping, uint32_t pid __maybe_unused,
+			 void *arg)
 {
 	*(bool *)arg = mapping == 0;
 }

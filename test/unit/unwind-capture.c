@@ -17,9 +17,9 @@ static struct symbolizer *symbolizer;
 static uint32_t *requests;
 static size_t nr_requests, nr_answered;
 
-static void request_tables(uint32_t mapping, void *arg)
+static void request_tables(uint32_t mapping, uint32_t pid __maybe_unused,
+			   void *arg __maybe_unused)
 {
-	(void)arg;
 	*ARRAY_APPEND(requests, nr_requests) = mapping;
 }
 

@@ -57,7 +57,8 @@ static size_t read_input(const struct import *import, void *to, size_t size)
 	return got;
 }
 
-static void read_tables(uint32_t mapping, void *arg)
+static void read_tables(uint32_t mapping, uint32_t pid __maybe_unused,
+			void *arg)
 {
 	struct import *import = arg;
 	char *error = NULL;

@@ -6,12 +6,15 @@
 #include "lib/symbols/kernel_notes.h"
 #include "lib/symbols/namer.h"
 #include "lib/symbols/symbolizer.h"
+#include "lib/unwind/live_tables.h"
 
 struct pipeline {
 	struct pipeline_options options;
 	struct stream *stream;
 	struct workers *workers;
 	struct live_files files;
+	struct live_tables tables;
+	struct unwinder *unwinder;
 	struct namer *namer;
 	/* For a System.map or vmlinux, which are the user's own; or NULL. */
 	struct symbolizer *kernel;
@@ -40,8 +43,10 @@ static void mapped(uint32_t mapping, const struct file_version *file, void *arg)
 {
 	struct pipeline *pipeline = arg;
 
-	if (file->cookie)
-		live_files_note(&pipeline->files, mapping, file);
+	if (!file->cookie)
+		return;
+	live_files_note(&pipeline->files, mapping, file);
+	unwinder_retry_tables(pipeline->unwinder, mapping);
 }
 
 static struct symbolizer *kernel_symbolizer(struct profile *profile,
@@ -60,7 +65,12 @@ struct pipeline *pipeline_new(struct profile *profile,
 			      const struct pipeline_options *options)
 {
 	struct pipeline *pipeline = xcalloc(1, sizeof(*pipeline));
-	const struct stream_options decoding = {
+	const struct unwinder_options unwinding = {
+		.max_depth = options->max_depth,
+		.request_tables = live_tables_request,
+		.arg = &pipeline->tables,
+	};
+	struct stream_options decoding = {
 		.announced = options->announced ? announced : NULL,
 		.identify = identify,
 		.mapped = mapped,
@@ -80,6 +90,9 @@ struct pipeline *pipeline_new(struct profile *profile,
 		.arg = options->arg,
 	};
 	pipeline->namer = namer_new(&pipeline->files);
+	pipeline->unwinder = unwinder_new(profile, &unwinding, &decoding);
+	pipeline->tables.files = &pipeline->files;
+	pipeline->tables.unwinder = pipeline->unwinder;
 	pipeline->stream = stream_new(profile, &decoding);
 	return pipeline;
 }
@@ -87,6 +100,8 @@ struct pipeline *pipeline_new(struct profile *profile,
 void pipeline_free(struct pipeline *pipeline)
 {
 	workers_free(pipeline->workers);
+	live_tables_free(&pipeline->tables);
+	unwinder_free(pipeline->unwinder);
 	stream_free(pipeline->stream);
 	namer_free(pipeline->namer);
 	live_files_free(&pipeline->files);
@@ -118,6 +133,14 @@ void pipeline_pump(struct pipeline *pipeline)
 	namer_ask_early(pipeline->namer);
 }
 
+static void finish_unwinding(struct pipeline *pipeline, int64_t deadline)
+{
+	while (unwinder_has_parked(pipeline->unwinder) &&
+	       workers_wait(pipeline->workers, deadline))
+		;
+	unwinder_finish(pipeline->unwinder);
+}
+
 static void collect(struct pipeline *pipeline, bool all)
 {
 	int64_t now = now_ms();
@@ -126,6 +149,11 @@ static void collect(struct pipeline *pipeline, bool all)
 	int64_t since = all ? 0 : now - WORKER_SLOW_MS;
 
 	workers_pump(pipeline->workers);
+	/* Tables that never come must leave time for the names. */
+	if (all)
+		finish_unwinding(pipeline, now + PIPELINE_FINAL_MS / 2);
+	else
+		unwinder_resume(pipeline->unwinder);
 	namer_ask(pipeline->namer, all);
 	if (pipeline->kernel)
 		symbolizer_run(pipeline->kernel);

@@ -27,6 +27,7 @@ struct pipeline;
 
 struct pipeline_options {
 	struct image_paths paths;
+	unsigned int max_depth; /* of unwound stacks; 0 for PROFILE_MAX_DEPTH */
 	/* Optional.  A new O_PATH descriptor, or -1 to go by the path. */
 	int (*open_cookie)(uint64_t cookie, void *arg);
 	/* Optional.  The stream has told of a file. */
@@ -47,8 +48,8 @@ int pipeline_fd(const struct pipeline *pipeline);
 void pipeline_pump(struct pipeline *pipeline);
 
 /*
- * Waits for names for PIPELINE_BRIEF_MS at most.  Samples whose names are still
- * on their way are left out of the profile, until a later call.
+ * Waits for names for PIPELINE_BRIEF_MS at most.  Samples whose names or unwind
+ * tables are still on their way are left out of the profile, until a later call.
  */
 void pipeline_collect(struct pipeline *pipeline);
 

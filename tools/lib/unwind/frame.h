@@ -53,6 +53,7 @@ struct thread {
 	bool whole; /* the copy goes as far as the stack does */
 	/* Operations of CFA programs and expressions that may still be run. */
 	long budget;
+	uint32_t pid;
 };
 
 static inline uint64_t load_word(const uint8_t *bytes, unsigned int word_size)

@@ -73,7 +73,7 @@ fill_site(struct sites *sites, struct site *site, struct thread *thread)
 	const struct unwind_tables *tables = NULL;
 	const struct abi *abi = thread->abi;
 	enum step step =
-		table_store_get(&sites->store, site->mapping, abi, &tables);
+		table_store_get(&sites->store, site->mapping, thread, &tables);
 	struct row row;
 
 	if (step == STEP_DONE)
@@ -93,7 +93,9 @@ fill_site(struct sites *sites, struct site *site, struct thread *thread)
 	site->location = PROFILE_NONE;
 	site->saved_bytes = saved_bytes(site, abi);
 	/* Another time the tables may be here, or the budget may last. */
-	site->abi = step == STEP_WAITING || thread->budget < 0 ? 0 : abi->id;
+	site->abi = site->kind >= SITE_NO_TABLES || thread->budget < 0 ?
+			    0 :
+			    abi->id;
 }
 
 struct site *sites_find(struct sites *sites, uint32_t mapping, uint64_t offset,
@@ -133,8 +135,7 @@ enum step sites_row(struct sites *sites, const struct site *site,
 	    cached->evictions == sites->store.evictions)
 		return STEP_DONE;
 
-	step = table_store_get(&sites->store, site->mapping, thread->abi,
-			       &tables);
+	step = table_store_get(&sites->store, site->mapping, thread, &tables);
 	if (step != STEP_DONE)
 		return step;
 	step = unwind_tables_row(tables, site->offset, thread, &cached->row);

@@ -13,7 +13,7 @@ struct site *site_of(struct walk *walk, const struct frame *frame)
 		range = code_map_find(walk->code, ip);
 		if (!range)
 			return NULL;
-		code_range_resolve(walk->code, range, walk->pid);
+		code_range_resolve(walk->code, range, walk->thread.pid);
 		walk->range = range;
 	}
 	return sites_find(walk->sites, range->mapping,
@@ -141,7 +141,7 @@ take_usual_steps(struct walk *walk, struct site **last, struct frame *frame,
 			range = code_map_find(walk->code, call);
 			if (!range)
 				break;
-			code_range_resolve(walk->code, range, walk->pid);
+			code_range_resolve(walk->code, range, walk->thread.pid);
 		}
 		offset = call - range->start + range->offset;
 		next = sites_slot(walk->sites, range->mapping, offset);

@@ -12,7 +12,6 @@ struct walk {
 	struct thread thread;
 	struct code_map *code;
 	struct code_range *range; /* the last that was found */
-	uint32_t pid;
 	/* The bits of a return address that are not its signature. */
 	uint64_t address_mask;
 	/* Follow every register, and not just those that most rules need. */

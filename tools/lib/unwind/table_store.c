@@ -16,10 +16,11 @@ static enum step get_vdso(const struct table_store *store,
 }
 
 enum step table_store_get(struct table_store *store, uint32_t mapping,
-			  const struct abi *abi,
+			  const struct thread *thread,
 			  const struct unwind_tables **tables)
 {
 	const struct mapping *image = &store->profile->mappings[mapping];
+	const struct abi *abi = thread->abi;
 	struct stored_tables *stored;
 
 	if (image->kind == MAPPING_VDSO)
@@ -36,7 +37,7 @@ enum step table_store_get(struct table_store *store, uint32_t mapping,
 	if (!stored->tables && !stored->awaited && !stored->failed) {
 		stored->awaited = true;
 		stored->asked_ms = now_ms();
-		store->request(mapping, store->arg);
+		store->request(mapping, thread->pid, store->arg);
 	}
 	if (stored->awaited)
 		return STEP_WAITING;

@@ -17,7 +17,7 @@ struct stored_tables {
 /* Set the first three members, and zero the rest. */
 struct table_store {
 	const struct profile *profile;
-	void (*request)(uint32_t mapping, void *arg);
+	void (*request)(uint32_t mapping, uint32_t pid, void *arg);
 	void *arg;
 
 	struct stored_tables *by_mapping;
@@ -31,7 +31,7 @@ struct table_store {
 
 /* STEP_DONE, STEP_WAITING, STEP_NO_TABLES, or STEP_NO_RULE if there is no file. */
 enum step table_store_get(struct table_store *store, uint32_t mapping,
-			  const struct abi *abi,
+			  const struct thread *thread,
 			  const struct unwind_tables **tables);
 
 /* Answers a request, and takes @tables over.  NULL if they could not be read. */

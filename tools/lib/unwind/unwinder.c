@@ -160,6 +160,14 @@ void unwinder_give_tables(struct unwinder *unwinder, uint32_t mapping,
 		unwinder_resume(unwinder);
 }
 
+void unwinder_retry_tables(struct unwinder *unwinder, uint32_t mapping)
+{
+	struct table_store *store = &unwinder->sites.store;
+
+	if (mapping < store->nr_mappings)
+		store->by_mapping[mapping].failed = false;
+}
+
 bool unwinder_has_parked(const struct unwinder *unwinder)
 {
 	return !TAILQ_EMPTY(&unwinder->parked);

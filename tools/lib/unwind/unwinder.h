@@ -16,7 +16,7 @@
 struct unwinder_options {
 	unsigned int max_depth; /* frames in a sample; 0 for PROFILE_MAX_DEPTH */
 	/* To be answered by one call of unwinder_give_tables(), now or later. */
-	void (*request_tables)(uint32_t mapping, void *arg);
+	void (*request_tables)(uint32_t mapping, uint32_t pid, void *arg);
 	void *arg;
 };
 
@@ -31,6 +31,9 @@ void unwinder_free(struct unwinder *unwinder);
 /* Takes @tables over, which is NULL if they could not be read. */
 void unwinder_give_tables(struct unwinder *unwinder, uint32_t mapping,
 			  struct unwind_tables *tables);
+
+/* If they could not be read, they are asked for again when next needed. */
+void unwinder_retry_tables(struct unwinder *unwinder, uint32_t mapping);
 
 bool unwinder_has_parked(const struct unwinder *unwinder);
 

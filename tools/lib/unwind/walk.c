@@ -120,10 +120,8 @@ uint32_t walk_stack(struct sites *sites, struct profile *profile,
 	struct frame frame;
 	struct walk walk = {
 		.sites = sites,
-		.thread = { abi, copy->address, copy->bytes, copy->size,
-			    !(copy->flags & ~NP_STACK_ABSENT), BUDGET },
+		.thread = { .abi = abi, .address = copy->address, .bytes = copy->bytes, .size = copy->size, .whole = !(copy->flags & ~NP_STACK_ABSENT), .budget = BUDGET, .pid = sample->context->pid, },
 		.code = copy->code,
-		.pid = sample->context->pid,
 	};
 	enum step step;
 
@@ -137,7 +135,7 @@ uint32_t walk_stack(struct sites *sites, struct profile *profile,
 			     NULL;
 	if (!walk.range)
 		return PROFILE_NONE;
-	code_range_resolve(walk.code, walk.range, walk.pid);
+	code_range_resolve(walk.code, walk.range, walk.thread.pid);
 	sites_follow_profile(sites);
 	walk.address_mask = address_mask(abi, copy);
 
