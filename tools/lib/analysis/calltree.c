@@ -194,6 +194,8 @@ void calltree_add(struct calltree *tree, unsigned int side,
 			continue;
 		leaf = flat ? add_flat(&adder, sample) :
 			      add_stack(&adder, sample);
+		if (tree->leaves)
+			tree->leaves[i] = leaf;
 		tree->nodes[leaf].self[side] += sample->count;
 		tree->nodes[0].total[side] += sample->count;
 	}

@@ -34,11 +34,13 @@ enum calltree_shape {
 	TREE_FLAT_INCLUSIVE, /* or every function on a stack, counted once */
 };
 
-/* Set the first two members, and zero the rest. */
+/* Set the first three members, and zero the rest. */
 struct calltree {
 	enum calltree_shape shape;
 	/* Take "f.isra.0" and the like for "f": builds differ in these. */
 	bool merge_clones;
+	/* If set, gets the node of each sample that is added, by its position. */
+	uint32_t *leaves;
 
 	struct call_node *nodes;
 	uint32_t nr_nodes;
