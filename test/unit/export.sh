@@ -76,7 +76,7 @@ test_errors_name_their_cause() {
 	build_hotline
 	record_hotline
 	assert_fails 'choose --format' opctl export
-	assert_fails "folded and gmon, not 'xml'" opctl export --format xml
+	assert_fails "pprof, folded and gmon, not 'xml'" opctl export --format xml
 	assert_fails 'no samples are in nothing' opctl export -f gmon --image nothing
 
 	echo earlier >gmon.out

@@ -88,7 +88,7 @@ test_refusals_keep_the_earlier_recording() {
 	poke 8 '\002' later
 	assert_fails 'version 2' opctl import later
 	echo 'some text, and no profile' >text
-	assert_fails 'nor is it a copy of /dev/oprofile/stream' opctl import text
+	assert_fails 'neither a sample of perf script nor a folded' opctl import text
 	assert_eq "the output" "$(cat nmiprof.pb.gz)" earlier
 }
 

@@ -76,7 +76,7 @@ test_other_files_are_refused() {
 	gzip text
 	assert_fails 'not an nmiprof recording' opctl report -i text.gz
 	member '\062\000' >foreign
-	assert_fails 'no header of ours' opctl report -i foreign
+	assert_fails 'it has no sample type' opctl report -i foreign
 	member '\302\076\002\010\002' >newer
 	assert_fails 'is in format 2' opctl report -i newer
 	assert_fails 'Is a directory' opctl report -i .

@@ -3,10 +3,11 @@
 # the members that it calls, and needs only their libraries.
 
 LIBNMIPROF := $(O)/lib/libnmiprof.a
+PROTOCOLS := pprof portable
 
 TARGETS += $(LIBNMIPROF)
 
-$(LIBNMIPROF): $(call objects,$(wildcard lib/*/*.c)) $(O)/obj/lib/pprof.pb-c.o
+$(LIBNMIPROF): $(call objects,$(wildcard lib/*/*.c)) $(PROTOCOLS:%=$(O)/obj/lib/%.pb-c.o)
 	@mkdir -p $(@D)
 	$(RM) $@
 	$(AR) rcs $@ $^
@@ -21,8 +22,9 @@ $(O)/gen/%.pb-c.c $(O)/gen/%.pb-c.h: lib/pprof/%.proto
 	@mkdir -p $(@D)
 	$(PROTOC_C) --proto_path=lib/pprof --c_out=$(@D) $<
 
-$(O)/obj/lib/pprof.pb-c.o: $(O)/gen/pprof.pb-c.c
+$(PROTOCOLS:%=$(O)/obj/lib/%.pb-c.o): $(O)/obj/lib/%.o: $(O)/gen/%.c
 	@mkdir -p $(@D)
 	$(CC) $(CPPFLAGS) $(CFLAGS) -c -o $@ $<
 
-$(call objects,$(wildcard lib/pprof/*.c)): $(O)/gen/pprof.pb-c.h
+$(call objects,$(wildcard lib/pprof/*.c lib/analysis/*.c)): \
+	$(PROTOCOLS:%=$(O)/gen/%.pb-c.h)

@@ -50,7 +50,7 @@ _nmiprof_words() {
 		return
 	fi
 	case $command:$2 in
-	export:--format | export:-f) printf '%s\n' folded gmon ;;
+	export:--format | export:-f) printf '%s\n' pprof folded gmon ;;
 	report:--sort | report:-s)
 		printf '%s\n' symbol line address image exe comm pid tid cpu
 		;;

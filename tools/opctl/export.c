@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-/* opctl export: folded stacks and gmon.out. */
+/* opctl export: plain pprof, folded stacks and gmon.out. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "lib/analysis/calltree.h"
 #include "lib/analysis/gmon.h"
+#include "lib/analysis/pprof_export.h"
 #include "lib/base/escape.h"
 #include "opctl/commands.h"
 #include "opctl/input.h"
@@ -13,17 +14,19 @@
 #include "opctl/terminal.h"
 
 static const char help[] =
-	"Usage: opctl export --format folded|gmon [OPTION]...\n"
-	"Write a recording for other tools.  pprof reads one as it is.\n"
+	"Usage: opctl export --format pprof|folded|gmon [OPTION]...\n"
+	"Write a recording for other tools.\n"
 	"\n"
-	"  -f, --format FORMAT  folded: a line 'task;caller;function SAMPLES' a stack\n"
+	"  -f, --format FORMAT  pprof: one profile, with lines, for any viewer\n"
+	"                       folded: a line 'task;caller;function SAMPLES' a stack\n"
 	"                       gmon: gprof's gmon.out, for one program or library\n"
 	"  -o, --output FILE    write to FILE\n"
 	"      --merge-tasks    folded: leave the task's name out\n"
 	"      --mark-kernel    folded: end the names of kernel functions in _[k]\n"
-	"      --image NAME     gmon: this image, not the hottest program\n" INPUT_HELP
+	"      --image NAME     gmon, pprof: this image, not the hottest program\n" INPUT_HELP
 	"\n"
 	"Examples:\n"
+	"  opctl export --format pprof -o cpu.pb.gz && go tool pprof cpu.pb.gz\n"
 	"  opctl export --format folded | grep malloc\n"
 	"  opctl export --format gmon -o gmon.out && gprof ./prog gmon.out\n";
 
@@ -47,22 +50,26 @@ static const struct option long_options[] = {
 struct options {
 	struct input input;
 	const char *output, *image;
-	bool gmon, mark_kernel, merge_tasks;
+	bool gmon, pprof, mark_kernel, merge_tasks;
 };
 
 static void check_format(struct options *options, const char *format)
 {
+	bool folded;
+
 	if (!format)
-		usage_error("choose --format folded or --format gmon");
+		usage_error("choose --format pprof, folded or gmon");
 	options->gmon = !strcmp(format, "gmon");
-	if (!options->gmon && strcmp(format, "folded") != 0)
-		usage_error("the formats are folded and gmon, not '%s'",
+	options->pprof = !strcmp(format, "pprof");
+	folded = !options->gmon && !options->pprof;
+	if (folded && strcmp(format, "folded") != 0)
+		usage_error("the formats are pprof, folded and gmon, not '%s'",
 			    escape(format));
-	if (options->gmon && (options->mark_kernel || options->merge_tasks))
+	if (!folded && (options->mark_kernel || options->merge_tasks))
 		usage_error(
 			"--mark-kernel and --merge-tasks are for --format folded");
-	if (!options->gmon && options->image)
-		usage_error("--image is for --format gmon");
+	if (folded && options->image)
+		usage_error("--image is for --format gmon and pprof");
 }
 
 static void parse_options(struct options *options, int argc, char **argv)
@@ -217,10 +224,39 @@ static void export_gmon(const struct profile *profile, uint32_t event,
 	binaries_free(&binaries);
 }
 
+static void export_pprof(const struct profile *profile, uint32_t event,
+			 const struct options *options)
+{
+	struct binaries binaries = {
+		.profile = profile,
+		.paths = &options->input.paths,
+	};
+	struct pprof_export export = {
+		.profile = profile,
+		.event = event,
+		.count = profile->nr_samples,
+		.binaries = &binaries,
+		.program = choose_image(profile, event, options->image),
+	};
+	struct pprof_bytes bytes;
+
+	if (options->image && export.program == PROFILE_NONE)
+		die("no samples are in %s; 'opctl report --sort image' lists the images for --image",
+		    escape(options->image));
+	progress_begin("Reading lines");
+	bytes = pprof_export(&export);
+	progress_end();
+
+	output_redirect_document(options->output, "a pprof file");
+	fwrite(bytes.data, 1, bytes.size, stdout);
+	free(bytes.data);
+	binaries_free(&binaries);
+}
+
 int cmd_export(int argc, char **argv)
 {
 	struct options options = { .input.omit = OMIT_PID | OMIT_TID |
-						 OMIT_CPU };
+						 OMIT_CPU | OMIT_STACK_END };
 	struct profile profile = {};
 	uint32_t event;
 
@@ -229,6 +265,8 @@ int cmd_export(int argc, char **argv)
 	event = input_event(&options.input, &profile);
 	if (options.gmon)
 		export_gmon(&profile, event, &options);
+	else if (options.pprof)
+		export_pprof(&profile, event, &options);
 	else
 		export_folded(&profile, event, &options);
 	profile_free(&profile);

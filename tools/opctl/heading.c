@@ -54,7 +54,7 @@ static void print_losses(const struct profile *profile)
 	uint64_t late = profile->tally[TALLY_LATE];
 	uint64_t cut = profile->tally[TALLY_CUT_STACKS];
 
-	if (!profile_lost(profile))
+	if (!profile_lost(profile) && !profile_info(profile, INFO_LOSSES))
 		printf(KEY "none\n", "Lost:");
 	for (int i = 0; i <= TALLY_LOST_OTHER; i++) {
 		char *loss = describe_loss(profile, i);

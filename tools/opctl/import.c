@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* opctl import: a recording from what cat could save on another machine. */
+/* opctl import: a recording from what cat could save, or another tool wrote. */
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -13,6 +13,7 @@
 #include "lib/symbols/symbolizer.h"
 #include "lib/unwind/unwinder.h"
 #include "opctl/commands.h"
+#include "opctl/convert/convert.h"
 #include "opctl/heading.h"
 #include "opctl/input.h"
 #include "opctl/output.h"
@@ -21,15 +22,19 @@
 #define MAGIC_SIZE (sizeof(NP_STREAM_MAGIC) - 1)
 /* A bin for each byte of 64 MiB of text. */
 #define MAX_HISTOGRAM_SIZE ((256U << 20) + 4)
+/* Enough to tell what kind of file it is. */
+#define START_SIZE 256
 #define CHUNK_SIZE (1U << 20)
 
 static const char help[] =
 	"Usage: opctl import [OPTION]... FILE...\n"
-	"Make a recording from copies of /dev/oprofile/stream or /proc/profile.\n"
+	"Make a recording from the text of perf script, folded stacks, any pprof\n"
+	"file, or a copy of /dev/oprofile/stream or /proc/profile.\n"
 	"A FILE may be gzipped, or - for standard input.  Several are summed.\n\n"
 	"  -o, --output FILE    write FILE or -, not nmiprof.pb.gz\n" NAMING_HELP
 	"  -h, --help           print this\n\n"
 	"Examples:\n"
+	"  perf script -F +pid | opctl import - && opctl report\n"
 	"  opctl import --sysroot ~/board/rootfs capture && opctl report\n"
 	"  opctl import -m System.map profile.saved\n";
 
@@ -39,9 +44,9 @@ struct import {
 	struct kmap *map;
 	struct unwinder *unwinder;
 	gzFile file;
-	const char *name; /* escaped */
-	char magic[MAGIC_SIZE];
-	size_t magic_size;
+	const char *plain_name, *name; /* the second is escaped */
+	char start[START_SIZE];
+	size_t start_size;
 };
 
 /* 0 at the end, which for a gzipped file may be where it was cut. */
@@ -96,7 +101,7 @@ static void import_stream(struct import *import)
 	size_t size = MAGIC_SIZE, room;
 	const char *why;
 
-	memcpy(stream_space(stream, &room), import->magic, size);
+	memcpy(stream_space(stream, &room), import->start, size);
 	while (size && stream_decode(stream, size)) {
 		void *space = stream_space(stream, &room);
 
@@ -119,26 +124,22 @@ static void import_stream(struct import *import)
 	stream_free(stream);
 }
 
-static struct bins *read_bins(const struct import *import)
+static char *read_all(const struct import *import, size_t *whole_size)
 {
-	size_t size = import->magic_size, got;
-	char *data = xmalloc(MAGIC_SIZE), *error;
-	struct bins *bins;
+	size_t size = import->start_size, got;
+	char *data = xmalloc(START_SIZE);
 
-	memcpy(data, import->magic, size);
+	memcpy(data, import->start, size);
 	do {
 		if (size > MAX_HISTOGRAM_SIZE)
-			die("%s is no stream, and is too large for a /proc/profile",
+			die("%s is no stream or text, and is too large for a /proc/profile or a pprof file",
 			    import->name);
 		data = xreallocarray(data, size + CHUNK_SIZE, 1);
 		got = read_input(import, data + size, CHUNK_SIZE);
 		size += got;
 	} while (got);
-
-	bins = bins_parse(data, size, import->name, BINS_ORDER_DETECT, &error);
-	if (!bins)
-		die("%s; nor is it a copy of /dev/oprofile/stream", error);
-	return bins;
+	*whole_size = size;
+	return data;
 }
 
 /* The file says nothing of what was sampled, or how often. */
@@ -154,13 +155,12 @@ static uint32_t histogram_event(struct profile *profile)
 	return profile_add_event(profile, &event);
 }
 
-static void import_histogram(struct import *import)
+static void import_histogram(struct import *import, struct bins *bins)
 {
 	static const struct mapping outside = { MAPPING_KERNEL_ANON,
 						.path = "[outside the text]" };
 	struct mapping text = { MAPPING_KERNEL, .path = "[kernel]" };
 	struct profile *profile = &import->profile;
-	struct bins *bins = read_bins(import);
 	uint32_t event, context, kernel;
 	char *error;
 
@@ -194,6 +194,40 @@ static void import_histogram(struct import *import)
 	bins_free(bins);
 }
 
+static void import_binary(struct import *import)
+{
+	size_t size;
+	char *data = read_all(import, &size), *error;
+	struct bins *bins;
+
+	if (convert_add_pprof(&import->profile, data, size,
+			      import->plain_name)) {
+		free(data);
+		return;
+	}
+	bins = bins_parse(data, size, import->name, BINS_ORDER_DETECT, &error);
+	if (!bins)
+		die("%s; nor is it a copy of /dev/oprofile/stream, a pprof file or text",
+		    error);
+	import_histogram(import, bins);
+}
+
+static void import_other(struct import *import)
+{
+	struct convert_source source = { import->plain_name, import->start,
+					 .file = import->file };
+
+	import->start_size += read_input(import,
+					 import->start + import->start_size,
+					 START_SIZE - import->start_size);
+	source.size = import->start_size;
+	convert_refuse_perf_data(source.start, source.size, source.name);
+	if (convert_is_text(source.start, source.size, source.name))
+		convert_add_text(&import->profile, source);
+	else
+		import_binary(import);
+}
+
 static void import_file(struct import *import, const char *path)
 {
 	bool is_stdin = !strcmp(path, "-");
@@ -201,18 +235,19 @@ static void import_file(struct import *import, const char *path)
 	int fd = is_stdin ? dup(STDIN_FILENO) :
 			    open(path, O_RDONLY | O_CLOEXEC);
 
+	import->plain_name = is_stdin ? "standard input" : path;
 	import->name = name;
 	import->file = fd < 0 ? NULL : gzdopen(fd, "rb");
 	if (!import->file)
 		die_errno("cannot read %s", name);
-	import->magic_size = read_input(import, import->magic, MAGIC_SIZE);
-	if (!import->magic_size)
+	import->start_size = read_input(import, import->start, MAGIC_SIZE);
+	if (!import->start_size)
 		die("%s is empty", name);
-	if (import->magic_size == MAGIC_SIZE &&
-	    !memcmp(import->magic, NP_STREAM_MAGIC, MAGIC_SIZE))
+	if (import->start_size == MAGIC_SIZE &&
+	    !memcmp(import->start, NP_STREAM_MAGIC, MAGIC_SIZE))
 		import_stream(import);
 	else
-		import_histogram(import);
+		import_other(import);
 	gzclose(import->file);
 	free(name);
 }

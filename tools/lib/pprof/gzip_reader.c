@@ -17,11 +17,39 @@ struct gzip_reader *gzip_reader_open(int fd)
 	return members;
 }
 
+struct gzip_reader *gzip_reader_of_member(const void *data, size_t size)
+{
+	struct gzip_reader *members = gzip_reader_open(-1);
+
+	members->data =
+		memcpy(xreallocarray(members->data, size + 1, 1), data, size);
+	members->size = size;
+	return members;
+}
+
+static enum member_status next_in_memory(struct gzip_reader *members)
+{
+	if (members->end)
+		return MEMBER_NONE;
+	members->end = members->size;
+	return members->size ? MEMBER_WHOLE : MEMBER_NONE;
+}
+
+static void keep_start(struct gzip_reader *members, size_t size)
+{
+	members->start =
+		xreallocarray(members->start, members->start_size + size, 1);
+	memcpy(members->start + members->start_size, members->input, size);
+	members->start_size += size;
+}
+
 enum member_status gzip_reader_next(struct gzip_reader *members)
 {
 	z_stream *zlib = &members->zlib;
 	int status = Z_OK;
 
+	if (members->fd < 0)
+		return next_in_memory(members);
 	inflateReset(zlib);
 	while (status == Z_OK) {
 		if (!zlib->avail_in) {
@@ -33,6 +61,8 @@ enum member_status gzip_reader_next(struct gzip_reader *members)
 			if (!got)
 				return zlib->total_in ? MEMBER_TORN :
 							MEMBER_NONE;
+			if (!members->end)
+				keep_start(members, got);
 			zlib->next_in = members->input;
 			zlib->avail_in = got;
 		}
@@ -60,5 +90,6 @@ void gzip_reader_close(struct gzip_reader *members)
 {
 	inflateEnd(&members->zlib);
 	free(members->data);
+	free(members->start);
 	free(members);
 }

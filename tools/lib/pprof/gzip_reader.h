@@ -10,9 +10,12 @@ struct gzip_reader {
 	uint8_t *data; /* the member that was read last */
 	size_t size;
 	uint64_t end; /* its end in the file */
+	/* All that was read up to the end of the first, for another reader. */
+	uint8_t *start;
+	size_t start_size;
 
 	/* private: */
-	int fd;
+	int fd; /* -1 if the one member is in memory */
 	size_t room;
 	z_stream zlib;
 	uint8_t input[1 << 16];
@@ -28,6 +31,7 @@ enum member_status {
 };
 
 struct gzip_reader *gzip_reader_open(int fd);
+struct gzip_reader *gzip_reader_of_member(const void *data, size_t size);
 enum member_status gzip_reader_next(struct gzip_reader *members);
 void gzip_reader_close(struct gzip_reader *members);
 

@@ -67,7 +67,7 @@ struct recording_filter {
 /*
  * Adds the recording on @fd to @profile, so reading several sums them.  Events
  * are matched by name, and its time begins where the profile's ended.  @name is
- * for messages; @filter may be NULL.
+ * for messages; @filter may be NULL.  Any other pprof file will do as well.
  *
  * A torn or damaged end is no error: what comes before it is read, and a
  * warning says where the file ends.  Otherwise returns false and a message in
@@ -75,6 +75,17 @@ struct recording_filter {
  */
 bool recording_read(struct profile *profile, int fd, const char *name,
 		    const struct recording_filter *filter, char **error);
+
+/* The same for a file that is in memory, and gunzipped. */
+bool recording_read_unpacked(struct profile *profile, const void *data,
+			     size_t size, const char *name,
+			     const struct recording_filter *filter,
+			     char **error);
+
+/* The same for another profile, whose samples are gone afterwards. */
+bool recording_add(struct profile *profile, struct profile *part,
+		   const char *name, const struct recording_filter *filter,
+		   char **error);
 
 /* The same by path, "-" being standard input.  Dies on an error. */
 void recording_load(struct profile *profile, const char *path,

@@ -1,15 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adds a recording to a profile.  Nothing in the file is trusted. */
-#include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <obstack.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
-#include "lib/pprof/gzip_reader.h"
+#include "lib/pprof/recording_members.h"
 #include "lib/pprof/sample_reader.h"
 #include "lib/profile/naming.h"
 
@@ -34,6 +31,7 @@ struct reader {
 	struct file_ids file;
 	struct sample_reader samples;
 	bool has_header;
+	bool foreign; /* it has turned out to have none */
 	uint64_t earlier_samples[PROFILE_MAX_EVENTS];
 
 	/* What later members replace, and so is summed only at the end. */
@@ -59,10 +57,10 @@ static bool reject(struct reader *reader, const char *what)
 		    what);
 }
 
-static bool not_a_recording(struct reader *reader, const char *why)
+static bool not_a_recording(struct reader *reader)
 {
-	return fail(reader->error, "%s is not an nmiprof recording: %s",
-		    escape(reader->name), why);
+	reader->foreign = true;
+	return false;
 }
 
 /* The profile's event of this name that the file is not yet using. */
@@ -257,7 +255,7 @@ static bool read_message(struct reader *reader, const Pprof__Profile *message)
 		if (!read_header(reader, message->headers[i]))
 			return false;
 	if (!reader->has_header)
-		return not_a_recording(reader, "it has no header of ours");
+		return not_a_recording(reader);
 	if (message->start_ns)
 		reader->latest.start_ns = message->start_ns;
 
@@ -299,7 +297,7 @@ static bool read_member(struct reader *reader,
 	else if (reader->has_header)
 		ok = reject(reader, "a member is not a protocol buffer");
 	else
-		ok = not_a_recording(reader, "it is not in pprof's format");
+		ok = not_a_recording(reader);
 	obstack_free(&reader->arena, NULL);
 	return ok;
 }
@@ -312,7 +310,7 @@ static bool explain_end(struct reader *reader, enum member_status status,
 
 	if (status == MEMBER_UNREADABLE)
 		return fail(reader->error, "cannot read %s: %m", name);
-	if (status == MEMBER_TOO_LARGE)
+	if (status == MEMBER_TOO_LARGE && reader->has_header)
 		return fail(reader->error,
 			    "%s: the member at byte %" PRIu64
 			    " unpacks to more than the limit of %d MiB",
@@ -324,9 +322,7 @@ static bool explain_end(struct reader *reader, enum member_status status,
 			    "%s ends within its header, so it holds no samples",
 			    name);
 	if (!reader->has_header)
-		return not_a_recording(
-			reader,
-			"it is not whole gzip data ('opctl import' converts a stream capture or a saved /proc/profile)");
+		return not_a_recording(reader);
 
 	if (status != MEMBER_NONE) {
 		reader->latest.unfinished = true;
@@ -386,10 +382,12 @@ static void sum_latest(struct reader *reader)
 	profile->unfinished |= latest->unfinished;
 }
 
-bool recording_read(struct profile *profile, int fd, const char *name,
-		    const struct recording_filter *filter, char **error)
+enum read_result recording_read_members(struct profile *profile,
+					struct gzip_reader *members,
+					const char *name,
+					const struct recording_filter *filter,
+					char **error)
 {
-	struct gzip_reader *members = gzip_reader_open(fd);
 	struct reader reader = {
 		.profile = profile,
 		.name = name,
@@ -408,7 +406,6 @@ bool recording_read(struct profile *profile, int fd, const char *name,
 	if (ok && fault)
 		ok = reject(&reader, fault);
 	ok = ok && explain_end(&reader, status, members->end);
-	gzip_reader_close(members);
 	strtab_free(&reader.file.text);
 	free(reader.file.strings.ids);
 	free(reader.file.mappings.ids);
@@ -417,26 +414,7 @@ bool recording_read(struct profile *profile, int fd, const char *name,
 	if (ok)
 		sum_latest(&reader);
 	profile_free(&reader.latest);
-	return ok;
-}
-
-void recording_load(struct profile *profile, const char *path,
-		    const struct recording_filter *filter)
-{
-	bool piped = !strcmp(path, "-");
-	int fd = piped ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-	char *error;
-
-	if (fd < 0 && errno == ENOENT && !strcmp(path, RECORDING_DEFAULT_PATH))
-		die("there is no %s here: run 'opctl record' first, or name a file with -i",
-		    path);
-	if (fd < 0)
-		die_errno("cannot open %s", escape(path));
-	if (isatty(fd))
-		die("will not read a recording from a terminal");
-	if (!recording_read(profile, fd, piped ? "standard input" : path,
-			    filter, &error))
-		die("%s", error);
-	if (!piped)
-		close(fd);
+	if (reader.foreign)
+		return READ_OTHER_KIND;
+	return ok ? READ_DONE : READ_FAILED;
 }

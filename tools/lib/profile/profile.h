@@ -184,6 +184,7 @@ enum tally {
 #define INFO_HOST "host"
 #define INFO_CPU "cpu" /* model name */
 #define INFO_CPU_MHZ "cpu_mhz"
+#define INFO_LOSSES "losses" /* set if another tool may have lost samples */
 #define INFO_CPUS "cpus" /* how many were online */
 #define INFO_LEFT_OUT "left_out" /* a sentence on the threads not recorded */
 
