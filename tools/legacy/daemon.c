@@ -70,7 +70,7 @@ static void leave_note(const struct daemon *daemon, const char *name,
 	char *path = xasprintf("%s/%s", daemon->settings->session_dir, name);
 	int fd;
 
-	unlink(path);
+	remove_file(path);
 	fd = number ? create_file(path, O_EXCL, 0644) : -1;
 	if (fd >= 0) {
 		dprintf(fd, "%d\n", number);

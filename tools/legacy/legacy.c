@@ -111,15 +111,9 @@ char *absolute_path(const char *path)
 
 void make_directories(const char *path)
 {
-	char *copy = xasprintf("%s/", path);
+	int directory = open_directory(path, true);
 
-	refuse_foreign_links(path);
-	for (char *end = strchr(copy + 1, '/'); end;
-	     end = strchr(end + 1, '/')) {
-		*end = '\0';
-		if (mkdir(copy, 0755) && errno != EEXIST)
-			die_errno("cannot make %s", escape(copy));
-		*end = '/';
-	}
-	free(copy);
+	if (directory < 0)
+		die_errno("cannot make %s", escape(path));
+	close(directory);
 }

@@ -158,10 +158,9 @@ void store_remove(const char *path)
 {
 	struct strtab list = list_recordings(path);
 
-	refuse_foreign_links(path);
 	for (uint32_t i = 0; i < list.nr_strings; i++)
-		if (unlink(list.strings[i]))
+		if (remove_file(list.strings[i]))
 			die_errno("cannot delete %s", escape(list.strings[i]));
 	strtab_free(&list);
-	rmdir(path);
+	remove_directory(path);
 }

@@ -19,11 +19,16 @@ static bool is_stdout(const char *path)
 
 void output_redirect(const char *path)
 {
+	int fd;
+
 	if (is_stdout(path))
 		return;
-	refuse_foreign_links(path);
-	if (!freopen(path, "w", stdout))
+	fd = create_output(path);
+	if (fd == STDOUT_FILENO)
+		return;
+	if (fflush(stdout) || dup2(fd, STDOUT_FILENO) < 0)
 		die_errno("cannot write %s", escape(path));
+	close(fd);
 }
 
 void output_redirect_document(const char *path, const char *what)
@@ -35,12 +40,12 @@ void output_redirect_document(const char *path, const char *what)
 }
 
 /* Returns the flag to open @path with, once an earlier file is out of the way. */
-static int make_way(const char *path)
+static int make_way(int directory, const char *name, const char *path)
 {
 	struct stat status;
 	char *old;
 
-	if (lstat(path, &status))
+	if (fstatat(directory, name, &status, AT_SYMLINK_NOFOLLOW))
 		return O_EXCL;
 	if (!S_ISREG(status.st_mode))
 		return O_TRUNC;
@@ -48,26 +53,30 @@ static int make_way(const char *path)
 	if (!status.st_size) {
 		if (!is_foreign(&status))
 			return O_TRUNC;
-		if (unlink(path))
+		if (unlinkat(directory, name, 0))
 			die_errno("cannot replace %s", escape(path));
 		return O_EXCL;
 	}
-	old = xasprintf("%s.old", path);
-	if (rename(path, old))
-		die_errno("cannot keep %s as %s", escape(path), escape(old));
+	old = xasprintf("%s.old", name);
+	if (renameat(directory, name, directory, old))
+		die_errno("cannot keep %s as %s.old", escape(path),
+			  escape(path));
 	free(old);
 	return O_EXCL;
 }
 
 static int create_recording(const char *path)
 {
-	int fd;
+	const char *name;
+	int directory = open_parent(path, &name), fd = -1;
 
-	refuse_foreign_links(path);
-	fd = create_file(path, make_way(path), 0600);
+	if (directory >= 0)
+		fd = create_file_at(directory, name, path,
+				    make_way(directory, name, path), 0600);
 	if (fd < 0)
 		die_errno("cannot write %s", escape(path));
-	sync_directory_of(path);
+	sync_directory(directory);
+	close(directory);
 	return fd;
 }
 

@@ -5,7 +5,7 @@
 
 #include "lib/profile/profile.h"
 
-/* Makes @path standard output.  Call it once the input has been read. */
+/* Makes @path standard output, unless it is a recording that has been read. */
 void output_redirect(const char *path);
 
 /* The same, but refuses to write @what, such as "an image", to a terminal. */
