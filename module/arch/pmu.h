@@ -61,11 +61,11 @@ bool np_pmu_raw_sees_others(u64 config);
  * struct np_overflow - receives a counter's interrupts
  * @handler: runs in NMI context.  Returns the events from this overflow to the
  *	next, or 0 to let the counter run on without being rewritten
- * @crowded: runs in NMI context, after @handler, if that many had already gone by
+ * @back_to_back: runs in NMI context, after @handler, if that many had already gone by
  */
 struct np_overflow {
 	u32 (*handler)(struct np_overflow *overflow, struct pt_regs *regs);
-	void (*crowded)(struct np_overflow *overflow);
+	void (*back_to_back)(struct np_overflow *overflow);
 };
 
 /*
@@ -86,7 +86,7 @@ void np_pmu_stop(unsigned int counter);
 u64 np_pmu_read(unsigned int counter);
 
 /**
- * struct np_pmu_tenant - the counting consumer
+ * struct np_counting_client - the counting consumer
  * @vacate: fold the counts and stop using this CPU's counters
  * @occupy: use those of this CPU's counters that are in @free
  *
@@ -95,13 +95,13 @@ u64 np_pmu_read(unsigned int counter);
  * vacated for the reverse; and it is vacated and occupied again whenever a
  * sampler claims or returns a counter.  Values do not survive a vacancy.
  */
-struct np_pmu_tenant {
+struct np_counting_client {
 	void (*vacate)(void);
 	void (*occupy)(unsigned long free);
 };
 
-/* There is one tenant at most; NULL removes it.  Sleeps. */
-void np_pmu_set_tenant(const struct np_pmu_tenant *tenant);
+/* There is one client at most; NULL removes it.  Sleeps. */
+void np_pmu_set_counting_client(const struct np_counting_client *client);
 
 /* A bit for each counter that no sampler has claimed. */
 unsigned long np_pmu_free_counters(void);

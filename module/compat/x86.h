@@ -29,13 +29,6 @@ static inline void np_apic_write(u32 reg, u32 value)
 	apic->write(reg, value);
 }
 
-static inline void np_send_nmi(unsigned int cpu)
-{
-#ifdef CONFIG_SMP
-	apic->send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
-#endif
-}
-
 /* struct syscore came in 6.19, and was backported to 6.12. */
 #ifdef HAVE_REGISTER_SYSCORE
 #define NP_SYSCORE_ARGS void *data

@@ -15,6 +15,7 @@
 #include "perfctr/alarm.h"
 #include "perfctr/channel.h"
 #include "perfctr/cpu.h"
+#include "pmu/perf_event.h"
 
 /* @epoch is the CPU's clock at which the event's own time was 0. */
 struct channel_cpu {

@@ -15,7 +15,7 @@
 
 static void fold_before_wrap(struct work_struct *work);
 
-static DEFINE_MUTEX(tenant_lock);
+static DEFINE_MUTEX(client_lock);
 static unsigned int nr_pmu_sets;
 static DECLARE_DELAYED_WORK(wrap_work, fold_before_wrap);
 
@@ -31,7 +31,7 @@ static void vacate(void)
 	occupy(0);
 }
 
-static const struct np_pmu_tenant tenant = {
+static const struct np_counting_client client = {
 	.vacate = vacate,
 	.occupy = occupy,
 };
@@ -122,23 +122,23 @@ static int get_pmu(struct np_set *set, unsigned int nr, struct np_error *why)
 	set->wants = wants;
 	set->nr_wants = nr;
 
-	mutex_lock(&tenant_lock);
+	mutex_lock(&client_lock);
 	if (!nr_pmu_sets++) {
-		np_pmu_set_tenant(&tenant);
+		np_pmu_set_counting_client(&client);
 		queue_wrap_work();
 	}
-	mutex_unlock(&tenant_lock);
+	mutex_unlock(&client_lock);
 	return 0;
 }
 
 static void put_pmu(struct np_set *set)
 {
-	mutex_lock(&tenant_lock);
+	mutex_lock(&client_lock);
 	if (!--nr_pmu_sets) {
 		cancel_delayed_work_sync(&wrap_work);
-		np_pmu_set_tenant(NULL);
+		np_pmu_set_counting_client(NULL);
 	}
-	mutex_unlock(&tenant_lock);
+	mutex_unlock(&client_lock);
 
 	kfree(set->wants);
 	set->wants = NULL;

@@ -8,7 +8,7 @@
  * counters running, and adds their differences to the sets' tallies (tally.c).
  *
  * Lock order: a descriptor's mutex, its target's mutex, and then one of the
- * registry, hook, user, tenant and channel mutexes, before those named in
+ * registry, hook, user, client and channel mutexes, before those named in
  * pmu/hardware.h.  mmap takes none of them, since they nest outside
  * mmap_lock.  Raw spinlocks: a run queue, the member lock, a member bucket.
  */

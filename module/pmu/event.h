@@ -3,27 +3,9 @@
 #ifndef _NMIPROF_EVENT_H
 #define _NMIPROF_EVENT_H
 
-#include <linux/types.h>
+#include "arch/event.h"
 
 struct np_error;
-
-#define NP_EVENT_NAME_SIZE 40
-
-/**
- * struct np_event - something that a hardware counter can count
- * @name: the canonical spelling, with its ":u" or ":k"
- * @type: PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE or PERF_TYPE_RAW
- * @config: as in struct perf_event_attr
- * @user: count in user mode
- * @kernel: count in kernel mode
- */
-struct np_event {
-	char name[NP_EVENT_NAME_SIZE];
-	u32 type;
-	u64 config;
-	bool user;
-	bool kernel;
-};
 
 extern const struct np_event np_event_cycles;
 

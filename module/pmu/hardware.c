@@ -3,7 +3,9 @@
 #include <linux/mutex.h>
 #include <linux/seq_file.h>
 
-#include "sampler/source.h"
+#include "arch/pmu.h"
+#include "pmu/hardware.h"
+#include "pmu/perf_event.h"
 
 #define HOLDERS_SIZE 150
 #define ROOM_FOR_UNNAMED sizeof(",  and 99999 other recorders")
@@ -12,7 +14,7 @@
 static DEFINE_MUTEX(hardware_lock);
 static LIST_HEAD(holders);
 static enum np_source_id held;
-static struct np_trial held_trial;
+static int (*run_trial)(enum np_source_id source, struct np_error *why);
 /* Whether the last trial of any counters found them dead. */
 static bool counters_dead;
 
@@ -21,9 +23,10 @@ enum np_source_id np_hardware_source(void)
 	return READ_ONCE(held);
 }
 
-const struct np_trial *np_hardware_trial(void)
+void __init np_hardware_init(int (*trial)(enum np_source_id source,
+					  struct np_error *why))
 {
-	return &held_trial;
+	run_trial = trial;
 }
 
 /* A consumer has a hold for each event or set, and is named for the first. */
@@ -90,7 +93,7 @@ static int take_unheld(enum np_source_id source, struct np_error *why)
 
 	if (err)
 		return err;
-	err = np_trial_run(&held_trial, source, why);
+	err = run_trial(source, why);
 	counters_dead = err == -ENODEV;
 	if (err && source == NP_SOURCE_PMU)
 		np_pmu_release();

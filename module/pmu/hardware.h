@@ -12,7 +12,6 @@
 #define _NMIPROF_HARDWARE_H
 
 #include <linux/list.h>
-#include <linux/perf_event.h>
 
 #include "pmu/request.h"
 
@@ -34,6 +33,10 @@ struct np_hold {
 	enum np_source_id source;
 	struct list_head node;
 };
+
+/* @trial shows whether a source's counters interrupt.  ENODEV: they do not. */
+void np_hardware_init(int (*trial)(enum np_source_id source,
+				   struct np_error *why));
 
 /*
  * Takes the counters for the @nr @events.  @asked is NP_SOURCE_PMU,
@@ -59,14 +62,5 @@ enum np_source_id np_hardware_source(void);
 
 /* Prints the name of each event that this machine can count, one a line. */
 void np_hardware_show_events(struct seq_file *m);
-
-/* Zeroes @attr and describes @event in it, for the perf source. */
-void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event);
-
-/* perf_event_create_kernel_counter(), whatever current's privileges. */
-struct perf_event *np_perf_create(struct perf_event_attr *attr, int cpu,
-				  struct task_struct *task,
-				  perf_overflow_handler_t handler,
-				  void *context);
 
 #endif

@@ -265,7 +265,7 @@ static int cpu_goes(unsigned int cpu)
 	return 0;
 }
 
-int __init np_samplers_init(void)
+int __init np_hotplug_init(void)
 {
 	int state = cpuhp_setup_state(CPUHP_AP_ONLINE_DYN, "nmiprof:online",
 				      cpu_comes, cpu_goes);

@@ -29,7 +29,7 @@ static u64 min_gap_ns(struct np_sampler_cpu *state)
 	const struct np_sampler *sampler = state->sampler;
 	u64 cost = (u64)sampler->trial.cost_ns + state->limit.cost_ns, gap;
 
-	cost = max_t(u64, cost, state->limit.crowded_ns);
+	cost = max_t(u64, cost, state->limit.back_to_back_ns);
 	gap = max_t(u64, CPU_SHARE * cost, MIN_GAP_NS) *
 	      max(per_cpu(nr_sampling, state->cpu), 1U);
 	if (sampler->max_hz)
@@ -51,16 +51,16 @@ static void set_stretch(struct np_sampler_cpu *state, u64 gap_ns)
 /*
  * NMI context.  NMIs can become dearer than the trial found them.  Back to back
  * they would then seem far enough apart, and the CPU would never run anything
- * else.  So the gap between crowded samples is taken for their cost, and fades
+ * else.  So the gap between such samples is taken for their cost, and fades
  * once there is room again.
  */
-static void learn_from_crowding(struct np_rate_limit *limit, u64 gap_ns)
+static void learn_from_back_to_back(struct np_rate_limit *limit, u64 gap_ns)
 {
-	if (limit->crowded >= SAMPLES_A_CHECK / 8 && gap_ns < MAX_COST_NS)
-		limit->crowded_ns = gap_ns;
+	if (limit->back_to_back >= SAMPLES_A_CHECK / 8 && gap_ns < MAX_COST_NS)
+		limit->back_to_back_ns = gap_ns;
 	else
-		limit->crowded_ns -= limit->crowded_ns / 16;
-	limit->crowded = 0;
+		limit->back_to_back_ns -= limit->back_to_back_ns / 16;
+	limit->back_to_back = 0;
 }
 
 /* NMI context.  While stretched, each sample comes, to count those it skips. */
@@ -72,7 +72,7 @@ static void check_rate(struct np_sampler_cpu *state, u64 now_ns)
 		u64 gap_ns =
 			div_u64(now_ns - limit->checked_ns, limit->samples);
 
-		learn_from_crowding(limit, gap_ns);
+		learn_from_back_to_back(limit, gap_ns);
 		set_stretch(state, gap_ns);
 		limit->checked_ns = now_ns;
 		limit->samples = 0;

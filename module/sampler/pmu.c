@@ -28,9 +28,9 @@ static u32 pmu_overflow(struct np_overflow *overflow, struct pt_regs *regs)
 }
 
 /* NMI context. */
-static void pmu_crowded(struct np_overflow *overflow)
+static void pmu_back_to_back(struct np_overflow *overflow)
 {
-	np_limit_crowded(
+	np_limit_back_to_back(
 		container_of(overflow, struct np_sampler_cpu, pmu.overflow));
 }
 
@@ -61,7 +61,7 @@ static void start_here(void *data)
 	struct np_sampler_cpu *state = data;
 
 	state->pmu.overflow.handler = pmu_overflow;
-	state->pmu.overflow.crowded = pmu_crowded;
+	state->pmu.overflow.back_to_back = pmu_back_to_back;
 	np_pmu_arm(state->sampler->counter, 0,
 		   take_piece(state, np_next_period(state)),
 		   &state->pmu.overflow);

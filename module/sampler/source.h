@@ -16,20 +16,20 @@ struct perf_event;
  * struct np_rate_limit - keeps one CPU's samples from stalling it
  * @countdown: samples until the next goes through np_limit_sample()
  * @samples: those since the last check
- * @crowded: those of them that came when the next was already due
+ * @back_to_back: those of them that came when the next was already due
  * @stretch: how many periods pass for each sample taken
  * @cost_ns: what the consumer spends on a sample
- * @crowded_ns: the gap at which samples were last seen to leave no room
+ * @back_to_back_ns: the gap at which samples were last seen to leave no room
  * @checked_ns: when the last check was, moved on by the pauses since
  * @paused_ns: when the last pause began
  */
 struct np_rate_limit {
 	unsigned int countdown;
 	unsigned int samples;
-	unsigned int crowded;
+	unsigned int back_to_back;
 	unsigned int stretch;
 	u32 cost_ns;
-	u32 crowded_ns;
+	u32 back_to_back_ns;
 	u64 checked_ns;
 	u64 paused_ns;
 };
@@ -120,12 +120,13 @@ extern const struct np_source np_source_nmi, np_source_timer;
 /* The online CPUs, less one that is on its way down. */
 extern struct cpumask np_cpus_up;
 
-/* sampler.c */
+/* source.c */
 int np_sampler_attach(struct np_sampler *sampler, enum np_source_id source,
 		      struct np_error *why);
 void np_sampler_detach(struct np_sampler *sampler);
 
 /* cpus.c */
+int np_hotplug_init(void);
 int np_sampler_start_cpu(struct np_sampler *sampler, unsigned int cpu,
 			 struct np_error *why);
 void np_sampler_stop_cpu(struct np_sampler *sampler, unsigned int cpu);
@@ -134,14 +135,13 @@ int np_sampler_enlist(struct np_sampler *sampler, struct np_error *why);
 void np_sampler_delist(struct np_sampler *sampler);
 
 /* trial.c */
+void np_trials_init(void);
 int np_trial_run(struct np_trial *result, enum np_source_id source,
 		 struct np_error *why);
-
-/* hardware.c: the trial of the source that is held. */
-const struct np_trial *np_hardware_trial(void);
+/* Valid while there is a hold on the counters. */
+const struct np_trial *np_trial_of_counters(void);
 
 /* perf.c */
-int np_perf_check(const struct np_event *event, struct np_error *why);
 unsigned int np_perf_measure_khz(struct np_sampler_cpu *state);
 
 /* limit.c */
@@ -153,9 +153,9 @@ void np_limit_pause(struct np_sampler_cpu *state);
 void np_limit_resume(struct np_sampler_cpu *state);
 
 /* NMI context. */
-static inline void np_limit_crowded(struct np_sampler_cpu *state)
+static inline void np_limit_back_to_back(struct np_sampler_cpu *state)
 {
-	state->limit.crowded++;
+	state->limit.back_to_back++;
 }
 
 /* timer.c, also for the nmi source, whose timer runs on another CPU. */

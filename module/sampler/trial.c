@@ -131,3 +131,20 @@ int np_trial_run(struct np_trial *result, enum np_source_id source,
 	kfree(run);
 	return err;
 }
+
+static struct np_trial counters_trial;
+
+static int try_counters(enum np_source_id source, struct np_error *why)
+{
+	return np_trial_run(&counters_trial, source, why);
+}
+
+const struct np_trial *np_trial_of_counters(void)
+{
+	return &counters_trial;
+}
+
+void __init np_trials_init(void)
+{
+	np_hardware_init(try_counters);
+}

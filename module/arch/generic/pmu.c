@@ -3,7 +3,9 @@
  * Outside x86 the counters are the kernel's, and no CPU sends another an NMI.
  * Encoding and reserving refuse, so nothing else here has work to do.
  */
-#include "sampler/source.h"
+#include "arch/nmi.h"
+#include "arch/pmu.h"
+#include "core/error.h"
 
 struct np_pmu_info np_pmu_info = { .name = "none" };
 
@@ -28,12 +30,10 @@ int np_pmu_claim(const struct np_pmu_code *code, struct np_error *why)
 	return x86_only(why);
 }
 
-static int nmi_open(struct np_sampler *sampler, struct np_error *why)
+int np_nmi_register(int (*handler)(struct pt_regs *regs))
 {
-	return x86_only(why);
+	return -ENODEV;
 }
-
-const struct np_source np_source_nmi = { .open = nmi_open };
 
 bool np_pmu_raw_sees_others(u64 config)
 {
@@ -77,7 +77,7 @@ void np_pmu_stop(unsigned int counter)
 {
 }
 
-void np_pmu_set_tenant(const struct np_pmu_tenant *tenant)
+void np_pmu_set_counting_client(const struct np_counting_client *client)
 {
 }
 
@@ -98,5 +98,17 @@ void np_pmu_cpu_down(void)
 }
 
 void np_pmu_init(void)
+{
+}
+
+void np_nmi_unregister(void)
+{
+}
+
+void np_nmi_send(unsigned int cpu)
+{
+}
+
+void np_nmi_withdraw(void)
 {
 }

@@ -3,26 +3,25 @@
 #include <linux/cpu.h>
 #include <linux/mutex.h>
 #include <linux/smp.h>
-#include <asm/nmi.h>
 
 #include "arch/x86/registers.h"
 #include "compat/x86.h"
 #include "core/error.h"
 #include "counting.h"
-#include "sampler/source.h"
 
 /*
  * Changing these takes the hotplug lock and then this mutex.  Hotplug and
  * suspend exclude the first, so they read them without the second.
  */
 static DEFINE_MUTEX(allocator_lock);
+static struct cpumask cpus_up;
 static bool reserved;
 static unsigned long usable;
 static unsigned long claimed;
-static const struct np_pmu_tenant *tenant;
+static const struct np_counting_client *client;
 
-/* The tenant that occupies this CPU. */
-static DEFINE_PER_CPU(const struct np_pmu_tenant *, occupant);
+/* The client that occupies this CPU. */
+static DEFINE_PER_CPU(const struct np_counting_client *, occupant);
 
 static void lock_allocator(void)
 {
@@ -43,7 +42,7 @@ unsigned long np_pmu_free_counters(void)
 
 static void vacate(void)
 {
-	const struct np_pmu_tenant *old = __this_cpu_read(occupant);
+	const struct np_counting_client *old = __this_cpu_read(occupant);
 
 	if (old)
 		old->vacate();
@@ -52,9 +51,9 @@ static void vacate(void)
 
 static void occupy(void)
 {
-	if (tenant)
-		tenant->occupy(np_pmu_free_counters());
-	__this_cpu_write(occupant, tenant);
+	if (client)
+		client->occupy(np_pmu_free_counters());
+	__this_cpu_write(occupant, client);
 }
 
 static void reseat(void *unused)
@@ -63,19 +62,19 @@ static void reseat(void *unused)
 	occupy();
 }
 
-void np_pmu_set_tenant(const struct np_pmu_tenant *new)
+void np_pmu_set_counting_client(const struct np_counting_client *new)
 {
 	lock_allocator();
-	tenant = new;
-	on_each_cpu_mask(&np_cpus_up, reseat, NULL, true);
+	client = new;
+	on_each_cpu_mask(&cpus_up, reseat, NULL, true);
 	unlock_allocator();
 }
 
 static void set_claimed(unsigned long counters)
 {
 	WRITE_ONCE(claimed, counters);
-	if (tenant)
-		on_each_cpu_mask(&np_cpus_up, reseat, NULL, true);
+	if (client)
+		on_each_cpu_mask(&cpus_up, reseat, NULL, true);
 }
 
 int np_pmu_claim(const struct np_pmu_code *code, struct np_error *why)
@@ -108,6 +107,7 @@ void np_pmu_unclaim(unsigned int counter)
 
 void np_pmu_cpu_up(void)
 {
+	cpumask_set_cpu(smp_processor_id(), &cpus_up);
 	if (reserved) {
 		np_counters_enable();
 		occupy();
@@ -116,6 +116,7 @@ void np_pmu_cpu_up(void)
 
 void np_pmu_cpu_down(void)
 {
+	cpumask_clear_cpu(smp_processor_id(), &cpus_up);
 	if (reserved) {
 		vacate();
 		np_counters_disable();
@@ -139,59 +140,6 @@ static void boot_cpu_resume(NP_SYSCORE_ARGS)
 NP_DEFINE_SYSCORE(boot_cpu_sleep, .suspend = boot_cpu_suspend,
 		  .resume = boot_cpu_resume);
 
-static void release_registers(unsigned int nr)
-{
-	while (nr--) {
-		release_evntsel_nmi(np_x86_pmu.select_msr[nr]);
-		release_perfctr_nmi(np_x86_pmu.counter_msr[nr]);
-	}
-}
-
-/* perf takes all or none, so this also keeps it off the fixed counters. */
-static bool reserve_registers(void)
-{
-	unsigned int i;
-
-	for (i = 0; i < np_pmu_info.nr_general; i++) {
-		if (!reserve_perfctr_nmi(np_x86_pmu.counter_msr[i]))
-			goto taken;
-		if (!reserve_evntsel_nmi(np_x86_pmu.select_msr[i])) {
-			release_perfctr_nmi(np_x86_pmu.counter_msr[i]);
-			goto taken;
-		}
-	}
-	return true;
-
-taken:
-	release_registers(i);
-	return false;
-}
-
-static bool __init keeps_a_value(u32 msr)
-{
-	const u64 pattern = 0x5a5a;
-	u64 value;
-
-	return !wrmsrq_safe(msr, pattern) && !rdmsrq_safe(msr, &value) &&
-	       value == pattern;
-}
-
-bool __init np_counters_present(void)
-{
-	bool present;
-
-	/* They are there if somebody is using them. */
-	if (!reserve_registers())
-		return true;
-
-	preempt_disable();
-	present = np_counters_found_running() ||
-		  keeps_a_value(np_x86_pmu.counter_msr[0]);
-	preempt_enable();
-	release_registers(np_pmu_info.nr_general);
-	return present;
-}
-
 static void note_running(void *running)
 {
 	atomic_long_or(np_counters_found_running(), running);
@@ -213,7 +161,7 @@ static int take_over_cpus(struct np_error *why)
 	unsigned long running;
 	int err;
 
-	on_each_cpu_mask(&np_cpus_up, note_running, &found, true);
+	on_each_cpu_mask(&cpus_up, note_running, &found, true);
 	running = atomic_long_read(&found);
 	WRITE_ONCE(usable, GENMASK(np_pmu_info.nr - 1, 0) & ~running &
 				   ~np_x86_pmu.unusable);
@@ -226,7 +174,7 @@ static int take_over_cpus(struct np_error *why)
 	err = np_counters_register_nmi();
 	if (err)
 		return np_fail(why, err, "cannot register an NMI handler");
-	on_each_cpu_mask(&np_cpus_up, enable_here, NULL, true);
+	on_each_cpu_mask(&cpus_up, enable_here, NULL, true);
 	reserved = true;
 	return 0;
 }
@@ -237,7 +185,7 @@ int np_pmu_reserve(struct np_error *why)
 
 	if (err)
 		return err;
-	if (!reserve_registers())
+	if (!np_registers_reserve())
 		return np_fail(
 			why, -EBUSY,
 			"the NMI watchdog, perf or a KVM guest holds the counters (sysctl kernel.nmi_watchdog=0 frees the watchdog's)");
@@ -247,7 +195,7 @@ int np_pmu_reserve(struct np_error *why)
 	err = take_over_cpus(why);
 	unlock_allocator();
 	if (err) {
-		release_registers(np_pmu_info.nr_general);
+		np_registers_release();
 		return err;
 	}
 	register_syscore(&boot_cpu_sleep);
@@ -258,10 +206,10 @@ void np_pmu_release(void)
 {
 	unregister_syscore(&boot_cpu_sleep);
 	lock_allocator();
-	on_each_cpu_mask(&np_cpus_up, disable_here, NULL, true);
+	on_each_cpu_mask(&cpus_up, disable_here, NULL, true);
 	reserved = false;
 	unlock_allocator();
 
 	np_counters_unregister_nmi();
-	release_registers(np_pmu_info.nr_general);
+	np_registers_release();
 }

@@ -9,7 +9,7 @@
 #include <linux/delay.h>
 #include <linux/percpu.h>
 
-#include "arch/x86/grace.h"
+#include "arch/x86/late_nmi.h"
 #include "arch/x86/registers.h"
 #include "compat/x86.h"
 
@@ -19,7 +19,7 @@
 /**
  * struct cpu_counters - what we have told this CPU's counters
  * @armed: a bit for each counter whose @overflow the NMI handler may call
- * @grace: see grace.h
+ * @late: see late_nmi.h
  * @overflow: each armed counter's handler
  * @select: each counter's select, or 0 if it is stopped
  * @period: what each counter was first armed with, to start again on resume
@@ -31,13 +31,16 @@
  */
 struct cpu_counters {
 	unsigned long armed;
-	struct np_grace grace;
+	struct np_late_nmis late;
 	struct np_overflow *overflow[NP_PMU_MAX_COUNTERS];
 	u64 select[NP_PMU_MAX_COUNTERS];
 	u32 period[NP_PMU_MAX_COUNTERS];
 	u64 fixed_control;
 	u64 found_global_control;
 };
+
+struct np_pmu_info np_pmu_info __ro_after_init;
+struct np_x86_pmu np_x86_pmu __ro_after_init;
 
 static DEFINE_PER_CPU(struct cpu_counters, counters);
 
@@ -87,8 +90,8 @@ static void disarm(unsigned int counter)
 		return;
 
 	/* It may have overflowed just now, with its NMI on the way. */
-	np_grace_grant(this_cpu_ptr(&counters.grace), 1);
-	barrier(); /* Our own NMI sees the grace before it loses the bit. */
+	np_late_nmis_expect(this_cpu_ptr(&counters.late), 1);
+	barrier(); /* Our own NMI expects it before it loses the bit. */
 	this_cpu_and(counters.armed, ~BIT(counter));
 	barrier(); /* And loses the bit before the counter changes. */
 }
@@ -144,7 +147,7 @@ static bool serve(struct cpu_counters *cpu, unsigned int counter,
 	if (likely(overshoot + MIN_RELOAD <= period))
 		period -= overshoot;
 	else
-		overflow->crowded(overflow);
+		overflow->back_to_back(overflow);
 	load(counter, period);
 	return true;
 }
@@ -156,7 +159,7 @@ static int counters_nmi(unsigned int type, struct pt_regs *regs)
 	unsigned long armed = cpu->armed;
 	int handled = 0;
 
-	if (unlikely(!armed && !cpu->grace.nmis))
+	if (unlikely(!armed && !cpu->late.nmis))
 		return NMI_DONE;
 
 	/*
@@ -174,9 +177,9 @@ static int counters_nmi(unsigned int type, struct pt_regs *regs)
 		handled += serve(cpu, __ffs(armed), regs);
 
 	if (unlikely(!handled))
-		return np_grace_claim(&cpu->grace);
+		return np_late_nmi_claim(&cpu->late);
 	if (handled > 1 || np_x86_pmu.slow_nmi)
-		np_grace_grant(&cpu->grace, handled);
+		np_late_nmis_expect(&cpu->late, handled);
 	return handled;
 }
 

@@ -3,13 +3,10 @@
 #include <linux/perf_event.h>
 #include <asm/tsc.h>
 
+#include "arch/event.h"
 #include "arch/x86/registers.h"
 #include "compat/x86.h"
 #include "core/error.h"
-#include "pmu/event.h"
-
-struct np_pmu_info np_pmu_info __ro_after_init;
-struct np_x86_pmu np_x86_pmu __ro_after_init;
 
 void __init np_pmu_init(void)
 {

@@ -85,7 +85,10 @@ unsigned long np_counters_found_running(void);
 int np_counters_register_nmi(void);
 void np_counters_unregister_nmi(void);
 
-/* allocator.c: whether the counters keep what is written to them. */
+/* reserve.c */
+bool np_registers_reserve(void);
+void np_registers_release(void);
+/* Whether the counters keep what is written to them. */
 bool np_counters_present(void);
 
 #endif

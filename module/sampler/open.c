@@ -1,18 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Opening a sampler: choosing its source, and its period. */
 #include <linux/mutex.h>
-#include <linux/percpu.h>
-#include <linux/random.h>
 
 #include "core/access.h"
 #include "sampler/source.h"
-
-static const struct np_source *const drivers[] = {
-	[NP_SOURCE_PMU] = &np_source_pmu,
-	[NP_SOURCE_PERF] = &np_source_perf,
-	[NP_SOURCE_NMI] = &np_source_nmi,
-	[NP_SOURCE_TIMER] = &np_source_timer,
-};
 
 static const char *const descriptions[] = {
 	[NP_SOURCE_PMU] =
@@ -25,43 +16,6 @@ static const char *const descriptions[] = {
 
 /* Else two could each take the last counter of some CPUs, and both fail. */
 static DEFINE_MUTEX(claim_lock);
-
-int np_sampler_attach(struct np_sampler *sampler, enum np_source_id source,
-		      struct np_error *why)
-{
-	const struct np_source *driver = drivers[source];
-	int cpu, err;
-
-	sampler->source = source;
-	sampler->running = false;
-	sampler->cpu = alloc_percpu(struct np_sampler_cpu);
-	if (!sampler->cpu)
-		return np_fail(why, -ENOMEM, "out of memory");
-	for_each_possible_cpu(cpu) {
-		struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
-
-		state->sampler = sampler;
-		state->cpu = cpu;
-		state->random = get_random_u32();
-		state->paused = sampler->gated;
-	}
-
-	err = driver->open ? driver->open(sampler, why) : 0;
-	if (err) {
-		free_percpu(sampler->cpu);
-		return err;
-	}
-	sampler->driver = driver;
-	return 0;
-}
-
-void np_sampler_detach(struct np_sampler *sampler)
-{
-	if (sampler->driver->close)
-		sampler->driver->close(sampler);
-	free_percpu(sampler->cpu);
-	sampler->driver = NULL;
-}
 
 /*
  * The period stays as it is set here, so that all samples weigh the same.  The
@@ -117,7 +71,7 @@ static int choose_counters(struct np_sampler *sampler,
 	if (err)
 		goto out;
 
-	sampler->trial = *np_hardware_trial();
+	sampler->trial = *np_trial_of_counters();
 	err = use_source(sampler, hold->source, request, why);
 	if (err == -EBUSY)
 		np_hardware_name_holders(hold, why);
@@ -208,4 +162,10 @@ void np_sampler_close(struct np_sampler *sampler)
 	np_sampler_detach(sampler);
 	if (!np_sampler_is_clock(sampler))
 		np_hardware_put(&sampler->hold);
+}
+
+int __init np_samplers_init(void)
+{
+	np_trials_init();
+	return np_hotplug_init();
 }

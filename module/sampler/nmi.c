@@ -7,18 +7,15 @@
 #include <linux/rculist.h>
 #include <linux/smp.h>
 
-#include "arch/x86/grace.h"
-#include "compat/x86.h"
+#include "arch/nmi.h"
 #include "sampler/source.h"
 
 /* The open samplers.  The NMI handler walks the list under RCU. */
 static DEFINE_MUTEX(samplers_lock);
 static LIST_HEAD(samplers);
 
-static DEFINE_PER_CPU(struct np_grace, grace);
-
 /* NMI context. */
-static int neighbour_nmi(unsigned int type, struct pt_regs *regs)
+static int neighbour_nmi(struct pt_regs *regs)
 {
 	struct np_sampler *sampler;
 	int handled = 0;
@@ -34,14 +31,10 @@ static int neighbour_nmi(unsigned int type, struct pt_regs *regs)
 		/* More than one is due if the sender was late, or we were slow. */
 		late = READ_ONCE(state->clock.late);
 		if (due > 1 && !late)
-			np_limit_crowded(state);
+			np_limit_back_to_back(state);
 		np_clock_sample(state, regs, late, due - 1);
 		handled++;
 	}
-
-	if (!handled)
-		return np_grace_claim(this_cpu_ptr(&grace));
-	np_grace_grant(this_cpu_ptr(&grace), handled);
 	return handled;
 }
 
@@ -57,7 +50,7 @@ static enum hrtimer_restart send_sample(struct hrtimer *timer)
 		return HRTIMER_RESTART;
 	/* Publishes late; pairs with the exchange in neighbour_nmi(). */
 	if (!atomic_fetch_add_release(1 + overruns, &state->clock.due))
-		np_send_nmi(state->cpu);
+		np_nmi_send(state->cpu);
 	return HRTIMER_RESTART;
 }
 
@@ -65,14 +58,15 @@ static int nmi_open(struct np_sampler *sampler, struct np_error *why)
 {
 	int err = 0;
 
+	if (!IS_ENABLED(CONFIG_X86))
+		return np_fail(why, -ENODEV, "that source exists only on x86");
 	if (num_online_cpus() < 2)
 		return np_fail(why, -ENODEV,
 			       "source=nmi needs two or more CPUs online");
 
 	mutex_lock(&samplers_lock);
 	if (list_empty(&samplers))
-		err = register_nmi_handler(NMI_LOCAL, neighbour_nmi, 0,
-					   "nmiprof-nmi");
+		err = np_nmi_register(neighbour_nmi);
 	if (!err)
 		list_add_rcu(&sampler->nmi_node, &samplers);
 	mutex_unlock(&samplers_lock);
@@ -85,7 +79,7 @@ static void nmi_close(struct np_sampler *sampler)
 	list_del_rcu(&sampler->nmi_node);
 	/* Either waits for the handlers that can still see the sampler. */
 	if (list_empty(&samplers))
-		unregister_nmi_handler(NMI_LOCAL, "nmiprof-nmi");
+		np_nmi_unregister();
 	else
 		synchronize_rcu();
 	mutex_unlock(&samplers_lock);
@@ -137,8 +131,7 @@ static void forget_due(void *data)
 {
 	struct np_sampler_cpu *state = data;
 
-	np_grace_grant(this_cpu_ptr(&grace), 1);
-	barrier(); /* Our own NMI sees the grace before it loses its work. */
+	np_nmi_withdraw();
 	atomic_set(&state->clock.due, 0);
 }
 
