@@ -5,7 +5,8 @@ obj-m := nmiprof.o
 np-arch := $(if $(CONFIG_X86),x86,generic)
 np-dirs := module module/core module/arch/$(np-arch) module/task module/pmu \
 	   module/sampler module/histogram module/record module/oprofilefs \
-	   module/perfctr
+	   module/perfctr module/perfctr/backend module/perfctr/set \
+	   module/perfctr/fs
 np-sources := $(sort $(wildcard $(np-dirs:%=$(src)/%/*.c)))
 
 nmiprof-y := $(np-sources:$(src)/%.c=%.o)

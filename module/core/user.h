@@ -16,14 +16,14 @@ struct np_error;
  * @refs: from descriptors and targets
  * @uid: the effective user
  * @bytes: of targets and sets
- * @nr_members: under the member lock
+ * @nr_tasks: that their sets track; under the tracking lock
  */
 struct np_user {
 	struct list_head node;
 	struct kref refs;
 	kuid_t uid;
 	atomic_long_t bytes;
-	unsigned int nr_members;
+	unsigned int nr_tasks;
 };
 
 /* The module's parameter allow_users. */

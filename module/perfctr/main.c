@@ -6,13 +6,13 @@
 #include <linux/seq_file.h>
 
 #include "core/proc.h"
-#include "perfctr/channel.h"
-#include "perfctr/cpu.h"
-#include "perfctr/files.h"
-#include "perfctr/graft.h"
+#include "perfctr/backend/perf_backend.h"
+#include "perfctr/fs/files.h"
+#include "perfctr/fs/graft.h"
+#include "perfctr/fs/target.h"
+#include "perfctr/fs/tree.h"
 #include "perfctr/perfctr.h"
-#include "perfctr/target.h"
-#include "perfctr/tree.h"
+#include "perfctr/set/cpu.h"
 
 static struct proc_dir_entry *machine_dir;
 static enum cpuhp_state hotplug_state;
@@ -64,28 +64,17 @@ static int create_machine_dir(void)
 	return 0;
 }
 
-static void set_online(void *online)
-{
-	unsigned long flags;
-
-	local_irq_save(flags);
-	np_cpu_pause();
-	np_cpu_set_online(online);
-	np_cpu_continue();
-	local_irq_restore(flags);
-}
-
 static int cpu_came(unsigned int cpu)
 {
-	np_channels_cpu_up(cpu);
-	set_online((void *)true);
+	np_perf_backend_hotplug(cpu, true, np_cpu_while_paused);
+	np_cpu_set_online((void *)true);
 	return 0;
 }
 
 static int cpu_going(unsigned int cpu)
 {
-	set_online(NULL);
-	np_channels_cpu_down(cpu);
+	np_cpu_set_online(NULL);
+	np_perf_backend_hotplug(cpu, false, np_cpu_while_paused);
 	return 0;
 }
 
@@ -99,7 +88,7 @@ static int follow_hotplug(void)
 						     "nmiprof/perfctr:online",
 						     cpu_came, cpu_going);
 	if (state >= 0)
-		on_each_cpu(set_online, (void *)true, true);
+		on_each_cpu(np_cpu_set_online, (void *)true, true);
 	cpus_read_unlock();
 	return state;
 }
@@ -132,4 +121,9 @@ void np_perfctr_exit(void)
 	proc_remove(machine_dir);
 	np_targets_exit();
 	cpuhp_remove_state_nocalls(hotplug_state);
+}
+
+struct inode *np_perfctr_new_root(struct super_block *sb)
+{
+	return np_tree_new_root(sb);
 }

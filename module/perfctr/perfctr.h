@@ -2,15 +2,14 @@
 /*
  * Counters for tasks and for the machine: what the rest of the module sees.
  *
- * A directory (tree.c, graft.c) leads to a target (target.c), which has at most
- * one set of events (set.c).  The tasks that a set counts are its members
- * (member.c).  Each CPU follows which sets apply to it (cpu.c), leaves its
- * counters running, and adds their differences to the sets' tallies (tally.c).
+ * A directory leads to a target (fs/), which has at most one set of events
+ * (set/).  Each CPU follows which sets apply to the task that it runs, leaves its
+ * counters running (backend/), and adds their differences to those sets.
  *
  * Lock order: a descriptor's mutex, its target's mutex, and then one of the
- * registry, hook, user, client and channel mutexes, before those named in
+ * registry, hook, user, client and perf counter mutexes, before those named in
  * pmu/hardware.h.  mmap takes none of them, since they nest outside
- * mmap_lock.  Raw spinlocks: a run queue, the member lock, a member bucket.
+ * mmap_lock.  Raw spinlocks: a run queue, the tracking lock, a bucket of tasks.
  */
 #ifndef _NMIPROF_PERFCTR_H
 #define _NMIPROF_PERFCTR_H

@@ -143,6 +143,12 @@ int np_event_parse(struct np_event *event, const char *text,
 	return 0;
 }
 
+bool np_event_same(const struct np_event *a, const struct np_event *b)
+{
+	return a->type == b->type && a->config == b->config &&
+	       a->user == b->user && a->kernel == b->kernel;
+}
+
 bool np_event_is_cycles(const struct np_event *event)
 {
 	return event->type == PERF_TYPE_HARDWARE &&

@@ -16,6 +16,8 @@ void np_event_raw(struct np_event *event, u64 config, bool user, bool kernel);
 /* Walks the named events from @index 0; false past the last. */
 bool np_event_nth(struct np_event *event, unsigned int index);
 
+bool np_event_same(const struct np_event *a, const struct np_event *b);
+
 /* The one event for which a clock may stand in. */
 bool np_event_is_cycles(const struct np_event *event);
 

@@ -9,7 +9,7 @@
 #define s8 int8_t
 #define s64 int64_t
 
-#include "perfctr/arith.h"
+#include "perfctr/backend/arith.h"
 
 #define TRIALS 100000
 #define NR_FIXED 3
@@ -76,6 +76,8 @@ static void coverage(void)
 	CHECK(!np_coverage(time, lost) == (lost == time));
 }
 
+static struct np_overflow overflow;
+
 /* Like Intel's: some events fit only low counters, and some a fixed one too. */
 static struct np_pmu_code event_code(unsigned int kind, unsigned int nr_general)
 {
@@ -103,7 +105,7 @@ static unsigned int any_set(struct np_want *wants, unsigned int nr_general)
 	for (unsigned int i = 0; i < nr; i++)
 		wants[i] = (struct np_want){
 			.code = event_code(lrand48() % NR_KINDS, nr_general),
-			.alone = !(lrand48() % 16),
+			.overflow = lrand48() % 16 ? NULL : &overflow,
 		};
 	qsort(wants, nr, sizeof(*wants), choosiest_first);
 	return nr;
@@ -115,8 +117,8 @@ static bool could_fit(const struct np_want *wants, unsigned int index,
 {
 	if (index == nr)
 		return true;
-	for (unsigned int i = 0; i < index && !wants[index].alone; i++)
-		if (!wants[i].alone &&
+	for (unsigned int i = 0; i < index && !wants[index].overflow; i++)
+		if (!wants[i].overflow &&
 		    wants[i].code.select == wants[index].code.select)
 			return could_fit(wants, index + 1, nr, free);
 
@@ -141,7 +143,7 @@ static void check_placement(const struct np_layout *before,
 			continue;
 		CHECK(BIT(counters[i]) & wants[i].code.counters & before->free);
 		CHECK(BIT(counters[i]) & after->busy);
-		if (!wants[i].alone) {
+		if (!wants[i].overflow) {
 			CHECK(after->select[counters[i]] ==
 			      wants[i].code.select);
 			continue;
@@ -155,7 +157,7 @@ static void check_placement(const struct np_layout *before,
 static bool reloads(const struct np_want *wants, unsigned int nr)
 {
 	while (nr--)
-		if (wants[nr].alone)
+		if (wants[nr].overflow)
 			return true;
 	return false;
 }

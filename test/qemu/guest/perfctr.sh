@@ -77,5 +77,5 @@ watchdog_is_on() {
 
 # The table of counted tasks exists exactly while the hooks are in place.
 scheduler_is_unhooked() {
-	! grep -Eq 'np_members_alloc|__vmalloc_array' /proc/vmallocinfo
+	! grep -Eq 'np_tracked_alloc|__vmalloc_array' /proc/vmallocinfo
 }

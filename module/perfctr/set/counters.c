@@ -1,0 +1,319 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Gets a set the use of the hardware, from whichever source has it. */
+#include <linux/slab.h>
+#include <linux/sort.h>
+#include <linux/workqueue.h>
+
+#include "counting.h"
+#include "perfctr/backend/perf_backend.h"
+#include "perfctr/backend/pmu_backend.h"
+#include "perfctr/set/counters.h"
+#include "perfctr/set/cpu.h"
+#include "perfctr/set/overflow_signal.h"
+
+/* No event comes faster than 2^25 times a millisecond. */
+#define MAX_RATE_SHIFT 25
+
+static void fold_before_wrap(struct work_struct *work);
+
+static DEFINE_MUTEX(client_lock);
+static unsigned int nr_pmu_sets;
+static DECLARE_DELAYED_WORK(wrap_work, fold_before_wrap);
+
+static void reset_counters(void *free)
+{
+	np_pmu_backend_reset((unsigned long)free);
+}
+
+static void occupy(unsigned long free)
+{
+	np_cpu_while_paused(reset_counters, (void *)free);
+}
+
+static void vacate(void)
+{
+	occupy(0);
+}
+
+static const struct np_counting_client client = {
+	.vacate = vacate,
+	.occupy = occupy,
+};
+
+/* A task can keep its CPU for longer than a counter takes to go half round. */
+static void queue_wrap_work(void)
+{
+	u64 ms = np_pmu_info.mask >> 1 >> MAX_RATE_SHIFT;
+
+	queue_delayed_work(system_freezable_wq, &wrap_work,
+			   msecs_to_jiffies(clamp_t(u64, ms, 10, 3600000)));
+}
+
+static void fold_before_wrap(struct work_struct *work)
+{
+	np_cpus_fold(NULL);
+	queue_wrap_work();
+}
+
+static int choosiest_first(const void *left, const void *right)
+{
+	const struct np_want *a = left, *b = right;
+	int order = (int)hweight_long(a->code.counters) -
+		    (int)hweight_long(b->code.counters);
+
+	return order ?: a->slot - b->slot;
+}
+
+/* Tries the set on counters that only the samplers have taken from. */
+static unsigned int try_out(struct np_layout *layout,
+			    const struct np_want *wants, unsigned int nr)
+{
+	s8 counters[NMIPROF_MAX_EVENTS];
+
+	*layout = (struct np_layout){ .free = np_pmu_free_counters() };
+	return np_layout_place(layout, wants, nr, counters);
+}
+
+unsigned int np_counters_spare(const struct np_set *set)
+{
+	struct np_layout layout;
+
+	try_out(&layout, set ? set->wants : NULL, set ? set->nr_wants : 0);
+	return hweight_long(layout.free & ~layout.busy);
+}
+
+static int encode(struct np_set *set, struct np_want *wants,
+		  struct np_error *why)
+{
+	struct np_layout layout;
+	unsigned int nr = 0, fit;
+
+	for (unsigned int i = 0; i < set->nr; i++) {
+		const struct np_item *item = &set->slots[i].item;
+		int err;
+
+		if (item->kind != NP_HARDWARE)
+			continue;
+		err = np_pmu_encode(&wants[nr].code, &item->event, why);
+		if (err)
+			return err;
+		wants[nr].slot = i;
+		wants[nr++].overflow = item->period ? &set->slots[i].overflow :
+						      NULL;
+	}
+	sort(wants, nr, sizeof(*wants), choosiest_first, NULL);
+
+	fit = try_out(&layout, wants, nr);
+	if (fit < nr)
+		return np_fail(
+			why, -ENOSPC,
+			"only %u of these %u hardware events fit on the counters",
+			fit, nr);
+	return 0;
+}
+
+static int get_pmu(struct np_set *set, unsigned int nr, struct np_error *why)
+{
+	struct np_want *wants = kcalloc(nr, sizeof(*wants), GFP_KERNEL_ACCOUNT);
+	int err;
+
+	if (!wants)
+		return np_fail(why, -ENOMEM, "out of memory");
+	err = encode(set, wants, why);
+	if (err) {
+		kfree(wants);
+		return err;
+	}
+	set->wants = wants;
+	set->nr_wants = nr;
+
+	mutex_lock(&client_lock);
+	if (!nr_pmu_sets++) {
+		np_pmu_set_counting_client(&client);
+		queue_wrap_work();
+	}
+	mutex_unlock(&client_lock);
+	return 0;
+}
+
+static void put_pmu(struct np_set *set)
+{
+	mutex_lock(&client_lock);
+	if (!--nr_pmu_sets) {
+		cancel_delayed_work_sync(&wrap_work);
+		np_pmu_set_counting_client(NULL);
+	}
+	mutex_unlock(&client_lock);
+
+	kfree(set->wants);
+	set->wants = NULL;
+	set->nr_wants = 0;
+}
+
+static void put_counters(struct np_set *set)
+{
+	for (unsigned int i = 0; i < set->nr; i++) {
+		if (set->slots[i].counter)
+			np_perf_counter_put(set->slots[i].counter);
+		set->slots[i].counter = NULL;
+	}
+}
+
+/* Gets as many as it can, also when it fails. */
+static int get_counters(struct np_set *set, struct np_error *why)
+{
+	unsigned int nr = 0, fit = 0;
+	int err = 0;
+
+	for (unsigned int i = 0; i < set->nr; i++) {
+		struct np_slot *slot = &set->slots[i];
+		struct np_perf_counter *counter;
+
+		if (slot->item.kind != NP_HARDWARE)
+			continue;
+		nr++;
+		counter = np_perf_counter_get(&slot->item.event);
+		if (!IS_ERR(counter)) {
+			slot->counter = counter;
+			fit++;
+		} else if (PTR_ERR(counter) != -ENOSPC) {
+			err = np_fail(why, PTR_ERR(counter),
+				      "the kernel will not count %s",
+				      slot->item.event.name);
+		}
+	}
+
+	if (!err && fit < nr)
+		return np_fail(
+			why, -ENOSPC,
+			"only %u of these %u hardware events fit on the counters that the kernel has left",
+			fit, nr);
+	return err;
+}
+
+static void put_perf(struct np_set *set)
+{
+	np_overflow_signal_close(set);
+	put_counters(set);
+}
+
+static int get_perf(struct np_set *set, struct np_error *why)
+{
+	int err = get_counters(set, why) ?: np_overflow_signal_open(set, why);
+
+	if (err)
+		put_perf(set);
+	return err;
+}
+
+static void while_stopped(struct np_set *set, void (*change)(struct np_set *))
+{
+	bool was_running = set->running;
+
+	if (was_running)
+		np_cpus_stop(set);
+	change(set);
+	if (was_running)
+		np_cpus_start(set);
+}
+
+/* An event that has lost its place meanwhile shows that in its coverage. */
+static void regain_counters(struct np_set *set)
+{
+	struct np_error ignored;
+
+	get_counters(set, &ignored);
+}
+
+void np_counters_lend(struct np_set *set)
+{
+	while_stopped(set, put_counters);
+}
+
+void np_counters_regain(struct np_set *set)
+{
+	while_stopped(set, regain_counters);
+}
+
+/* The TSC knows no modes and raises no overflow, so it suits plain cycles. */
+static bool stand_in_for_cycles(struct np_set *set)
+{
+	for (unsigned int i = 0; i < set->nr; i++) {
+		const struct np_item *item = &set->slots[i].item;
+
+		if (item->kind == NP_HARDWARE &&
+		    (!np_event_is_cycles(&item->event) || !item->event.user ||
+		     !item->event.kernel || item->period))
+			return false;
+	}
+	for (unsigned int i = 0; i < set->nr; i++) {
+		struct np_slot *slot = &set->slots[i];
+
+		slot->stand_in = slot->item.kind == NP_HARDWARE;
+		if (slot->stand_in)
+			slot->item.kind = NP_TSC;
+	}
+	return true;
+}
+
+/* Returns the number of hardware events; without any, it takes no hold. */
+static int hold_hardware(struct np_set *set, enum np_source_id source,
+			 struct np_error *why)
+{
+	struct np_event *events = kcalloc(set->nr, sizeof(*events), GFP_KERNEL);
+	int nr = 0, err = 0;
+
+	if (!events)
+		return np_fail(why, -ENOMEM, "out of memory");
+	for (unsigned int i = 0; i < set->nr; i++)
+		if (set->slots[i].item.kind == NP_HARDWARE)
+			events[nr++] = set->slots[i].item.event;
+
+	why->text[0] = '\0';
+	set->hold.owner = "perfctr";
+	set->hold.impersonal = true;
+	set->hold.discreet = set->subject.user;
+	if (nr)
+		err = np_hardware_get(&set->hold, source, events, nr, why);
+	kfree(events);
+	return err ?: nr;
+}
+
+int np_counters_get(struct np_set *set, enum np_source_id source,
+		    struct np_error *why)
+{
+	int nr = hold_hardware(set, source, why), err;
+
+	if (nr <= 0) {
+		set->hold.source = NP_SOURCE_AUTO;
+		if ((nr == -ENODEV || nr == -EOPNOTSUPP) &&
+		    source == NP_SOURCE_AUTO && NP_HAVE_TSC &&
+		    stand_in_for_cycles(set))
+			return 0;
+		return nr;
+	}
+
+	if (set->hold.source == NP_SOURCE_PMU)
+		err = get_pmu(set, nr, why);
+	else
+		err = get_perf(set, why);
+	if (err == -ENOSPC)
+		np_hardware_name_holders(&set->hold, why);
+	if (err) {
+		np_hardware_put(&set->hold);
+		set->hold.source = NP_SOURCE_AUTO;
+	}
+	return err;
+}
+
+void np_counters_put(struct np_set *set)
+{
+	if (set->hold.source == NP_SOURCE_AUTO)
+		return;
+	if (set->hold.source == NP_SOURCE_PMU)
+		put_pmu(set);
+	else
+		put_perf(set);
+	np_hardware_put(&set->hold);
+	set->hold.source = NP_SOURCE_AUTO;
+}
