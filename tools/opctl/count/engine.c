@@ -14,8 +14,8 @@
 #include "lib/client/module.h"
 #include "libperfctr/files.h"
 #include "opctl/child.h"
+#include "opctl/count/engine.h"
 #include "opctl/count/function.h"
-#include "opctl/count/result.h"
 
 #define NS_PER_MS 1000000ULL
 #define NS_PER_SECOND 1000000000ULL

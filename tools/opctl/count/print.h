@@ -6,15 +6,7 @@
 #include <stdio.h>
 
 #include "opctl/count/engine.h"
-
-enum count_sort {
-	SORT_NOTHING,
-	SORT_PID,
-	SORT_TID,
-	SORT_COMM,
-	SORT_CGROUP,
-	SORT_CPU,
-};
+#include "opctl/count/rank.h"
 
 /**
  * struct count_layout - how to print

@@ -3,7 +3,18 @@
 #ifndef NMIPROF_OPCTL_COUNT_RANK_H
 #define NMIPROF_OPCTL_COUNT_RANK_H
 
-#include "opctl/count/print.h"
+#include <stdio.h>
+
+#include "opctl/count/result.h"
+
+enum count_sort {
+	SORT_NOTHING,
+	SORT_PID,
+	SORT_TID,
+	SORT_COMM,
+	SORT_CGROUP,
+	SORT_CPU,
+};
 
 struct cgroup_name;
 

@@ -3,7 +3,57 @@
 #ifndef NMIPROF_OPCTL_COUNT_RESULT_H
 #define NMIPROF_OPCTL_COUNT_RESULT_H
 
-#include "opctl/count/engine.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "uapi/perfctr.h"
+
+/**
+ * struct count_value - one event's count, never scaled
+ * @coverage: the percentage of the time that it had a counter.  At 0, @count
+ *	means nothing
+ */
+struct count_value {
+	uint64_t count;
+	double coverage;
+};
+
+/**
+ * struct count_row - the counts of one CPU, process or thread
+ * @id: its number.  A task has a row for each name and cgroup that it ran with;
+ *	0 is the idle task, and -1 the tasks for which there was no room
+ * @cgroup: the inode number of its directory in the cgroup2 file system
+ */
+struct count_row {
+	int id;
+	uint64_t cgroup;
+	char comm[16];
+	struct count_value values[NMIPROF_MAX_EVENTS];
+};
+
+/**
+ * struct count_result - the counts over some stretch of time
+ * @nr_events: of the request's events, how many were counted
+ * @total: in the order of the request's events
+ * @from_tsc: for cycles on a machine without counters: the TSC stood in
+ * @tsc: ticks of the TSC while the tasks were on a CPU
+ * @calls: to the request's function, recursive ones left out
+ * @uncounted_tasks: tasks that were over a limit, or not ours to count
+ * @nanoseconds: the length of the stretch
+ * @rows: in no order
+ */
+struct count_result {
+	size_t nr_events;
+	struct count_value total[NMIPROF_MAX_EVENTS];
+	bool from_tsc[NMIPROF_MAX_EVENTS];
+	uint64_t tsc;
+	uint64_t calls;
+	uint64_t uncounted_tasks;
+	uint64_t nanoseconds;
+	struct count_row *rows;
+	size_t nr_rows;
+};
 
 /* Adds the counts of a set, from the @text that it reads as; cuts that up. */
 void result_add_state(struct count_result *result, char *text);
