@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* An ELF file, as a program, a module and a kernel.  run compiles its seeds. */
-#include "lib/symbols/elf_file.h"
+#include "lib/symbols/image.h"
 #include "symtab.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <locale.h>
+#include <stdbool.h>
 #include <string.h>
 #include <wchar.h>
 #include <wctype.h>
 
+#include "lib/base/alloc.h"
 #include "lib/base/escape.h"
-#include "lib/base/util.h"
 
 static bool is_plain(char byte)
 {

@@ -14,7 +14,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/util.h"
-#include "lib/base/worker.h"
+#include "lib/base/workers.h"
 
 #define NEVER INT64_MAX
 #define UNKNOWN_USER ((uid_t)-1)

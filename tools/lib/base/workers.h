@@ -17,11 +17,11 @@
 #include <stdio.h>
 #include <sys/types.h>
 
+#include "lib/base/worker.h"
+
 /* A job that has run this long no longer keeps the others waiting. */
 #define WORKER_SLOW_MS 200
 #define WORKER_TIME_LIMIT_MS 30000
-#define WORKER_MEMORY_LIMIT (768 << 20)
-#define WORKER_RESULT_LIMIT (128 << 20)
 
 /* In all, for one mount, and for one user who is neither root nor ours. */
 #define WORKERS_MAX 12
@@ -77,11 +77,5 @@ void workers_pump(struct workers *workers);
  * or if now_ms() has reached @deadline_ms.
  */
 bool workers_wait(struct workers *workers, int64_t deadline_ms);
-
-/*
- * For a running job: opens its file for reading, with the usual checks of
- * permission.  -1 and errno if it has none (EBADF) or that is no regular file.
- */
-int job_open_file(void);
 
 #endif

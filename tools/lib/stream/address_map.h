@@ -3,7 +3,7 @@
 #ifndef NMIPROF_LIB_STREAM_ADDRESS_MAP_H
 #define NMIPROF_LIB_STREAM_ADDRESS_MAP_H
 
-#include "lib/stream/stream.h"
+#include "lib/stream/options.h"
 #include "uapi/stream.h"
 
 #define ADDRESS_MAP_GUESSES 65536

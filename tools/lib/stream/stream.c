@@ -4,6 +4,7 @@
 
 #include "lib/stream/records.h"
 #include "lib/stream/repeats.h"
+#include "lib/stream/stream.h"
 
 static size_t take_header(struct stream *stream, const char *data, size_t size)
 {

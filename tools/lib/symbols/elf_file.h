@@ -5,7 +5,13 @@
 
 #include <gelf.h>
 
-#include "lib/symbols/image.h"
+#include "lib/profile/naming.h"
+
+struct elf_file {
+	Elf *elf; /* NULL if there is no such file */
+	int fd;
+	char *path;
+};
 
 /* In nanoseconds; 0 on an error. */
 uint64_t file_mtime(int fd);
@@ -42,13 +48,10 @@ static inline bool section_is_code(const GElf_Shdr *header)
 	return header->sh_flags & SHF_ALLOC && header->sh_flags & SHF_EXECINSTR;
 }
 
-/* Takes @file over. */
-struct image *image_from_file(const struct mapping *mapping,
-			      struct elf_file file,
-			      const struct image_paths *paths, char **error);
-
-/* Fills in @image->debug, if there is such a file. */
-void find_debug_file(struct image *image, const struct mapping *mapping,
-		     const struct image_paths *paths);
+/*
+ * Sets the build ID of a file's @mapping from @fd, using @hex to hold it, or
+ * the mtime if it has none.  Call it before profile_add_mapping().
+ */
+void mapping_identify(struct mapping *mapping, int fd, char hex[BUILD_ID_SIZE]);
 
 #endif

@@ -7,7 +7,7 @@
 
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
-#include "lib/symbols/elf_file.h"
+#include "lib/symbols/image.h"
 
 static void add_extent(struct image *image, struct image_extent extent)
 {

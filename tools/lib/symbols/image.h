@@ -3,9 +3,7 @@
 #ifndef NMIPROF_LIB_SYMBOLS_IMAGE_H
 #define NMIPROF_LIB_SYMBOLS_IMAGE_H
 
-#include <libelf.h>
-
-#include "lib/profile/naming.h"
+#include "lib/symbols/elf_file.h"
 
 /* Where the user says that files are.  Any may be NULL. */
 struct image_paths {
@@ -14,12 +12,6 @@ struct image_paths {
 	const char *system_map;
 	/* Directories, separated by commas, to search in depth by file name. */
 	const char *search;
-};
-
-struct elf_file {
-	Elf *elf; /* NULL if there is no such file */
-	int fd;
-	char *path;
 };
 
 /* A run of code: where it is in the mapping, and where the ELF file puts it. */
@@ -49,6 +41,15 @@ struct image *image_find(const struct mapping *mapping, const char *release,
 struct image *image_from_fd(const struct mapping *mapping, int fd,
 			    const struct image_paths *paths, char **error);
 
+/* The same for @file, which it takes over. */
+struct image *image_from_file(const struct mapping *mapping,
+			      struct elf_file file,
+			      const struct image_paths *paths, char **error);
+
+/* Fills in @image->debug, if there is such a file. */
+void find_debug_file(struct image *image, const struct mapping *mapping,
+		     const struct image_paths *paths);
+
 void image_close(struct image *image);
 
 /* The extent that holds a location's @offset, or NULL. */
@@ -65,11 +66,5 @@ static inline uint64_t extent_address(const struct image_extent *extent,
 {
 	return offset - extent->offset + extent->address;
 }
-
-/*
- * Sets the build ID of a file's @mapping from @fd, using @hex to hold it, or
- * the mtime if it has none.  Call it before profile_add_mapping().
- */
-void mapping_identify(struct mapping *mapping, int fd, char hex[BUILD_ID_SIZE]);
 
 #endif

@@ -15,7 +15,7 @@
 
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
-#include "lib/symbols/elf_file.h"
+#include "lib/symbols/image.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 /* The largest debug file that is known by its checksum. */
