@@ -25,19 +25,19 @@ struct file {
 
 static void add_counts(uint64_t *sum, const struct node *node)
 {
-	for (size_t i = 0; i < node->sheet->nr_columns; i++)
+	for (size_t i = 0; i < node->tree->nr_columns; i++)
 		sum[i] += node->counts[i];
 }
 
 static uint64_t *new_counts(const struct annotated *annotated)
 {
-	return xcalloc(annotated->sheet->nr_columns, sizeof(uint64_t));
+	return xcalloc(annotated->tree->nr_columns, sizeof(uint64_t));
 }
 
 static bool any_counts(const struct annotated *annotated,
 		       const uint64_t *counts)
 {
-	for (size_t i = 0; i < annotated->sheet->nr_columns; i++)
+	for (size_t i = 0; i < annotated->tree->nr_columns; i++)
 		if (counts[i])
 			return true;
 	return false;
@@ -46,11 +46,11 @@ static bool any_counts(const struct annotated *annotated,
 static void print_counts(const struct annotated *annotated,
 			 const uint64_t *counts)
 {
-	const struct sheet *sheet = annotated->sheet;
+	const struct report_tree *tree = annotated->tree;
 	char text[PERCENT_SIZE];
 
-	for (size_t i = 0; i < sheet->nr_columns; i++) {
-		double percent = percent_of(counts[i], sheet->root->counts[i]);
+	for (size_t i = 0; i < tree->nr_columns; i++) {
+		double percent = percent_of(counts[i], tree->root->counts[i]);
 
 		if (annotated->of_2003)
 			printf("%" PRIu64 " %.4g%% ", counts[i], percent);
@@ -69,7 +69,7 @@ static void print_margin(const struct annotated *annotated,
 		print_counts(annotated, counts);
 		fputs(annotated->of_2003 ? "*/\n" : ":", stdout);
 	} else if (!annotated->of_2003) {
-		printf("%*s:", (int)annotated->sheet->nr_columns * MARGIN_WIDTH,
+		printf("%*s:", (int)annotated->tree->nr_columns * MARGIN_WIDTH,
 		       "");
 	}
 }
@@ -87,7 +87,7 @@ static void print_preamble(const struct annotated *annotated)
 {
 	printf("/*\n * Command line: %s\n *\n",
 	       escape(annotated->command_line));
-	print_heading(annotated->sheet, annotated->of_2003, " * ");
+	print_heading(annotated->tree, annotated->of_2003, " * ");
 	puts(" */");
 }
 
@@ -95,15 +95,15 @@ static void print_preamble(const struct annotated *annotated)
 static bool makes_the_cut(const struct annotated *annotated,
 			  const uint64_t *counts, double *shown)
 {
-	const struct sheet *sheet = annotated->sheet;
+	const struct report_tree *tree = annotated->tree;
 	bool reaches = false;
 
-	for (size_t i = 0; i < sheet->nr_columns; i++)
-		reaches |= percent_of(counts[i], sheet->root->counts[i]) >=
+	for (size_t i = 0; i < tree->nr_columns; i++)
+		reaches |= percent_of(counts[i], tree->root->counts[i]) >=
 			   annotated->threshold;
 	if (!reaches || (annotated->until && *shown >= annotated->until))
 		return false;
-	*shown += percent_of(counts[0], sheet->root->counts[0]);
+	*shown += percent_of(counts[0], tree->root->counts[0]);
 	return true;
 }
 
@@ -147,7 +147,7 @@ static int compare_files(const void *left, const void *right)
 static struct file *find_files(const struct annotated *annotated,
 			       size_t *nr_files)
 {
-	const struct nodes *symbols = &annotated->sheet->symbols;
+	const struct nodes *symbols = &annotated->tree->symbols;
 	struct file all = {}, *files = NULL, *file = NULL;
 
 	for (size_t s = 0; s < symbols->nr; s++) {
@@ -351,7 +351,7 @@ static bool disassemble_symbol(const struct annotated *annotated,
 
 void annotated_print_assembly(struct annotated *annotated)
 {
-	struct nodes *symbols = &annotated->sheet->symbols;
+	struct nodes *symbols = &annotated->tree->symbols;
 	const char *image = NULL;
 	double shown = 0;
 

@@ -3,11 +3,11 @@
 #ifndef NMIPROF_LEGACY_ANNOTATED_H
 #define NMIPROF_LEGACY_ANNOTATED_H
 
-#include "legacy/sheet.h"
+#include "legacy/report_tree.h"
 #include "lib/symbols/sources.h"
 
 struct annotated {
-	struct sheet *sheet;
+	struct report_tree *tree;
 	struct sources sources;
 	char *command_line;
 	const char *output_dir; /* a file there for each source file */

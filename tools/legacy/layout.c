@@ -48,23 +48,24 @@ const char *format_percent(char text[PERCENT_SIZE], double percent)
 bool node_reaches(const struct node *node, const struct node *whole,
 		  double threshold)
 {
-	for (size_t i = 0; i < node->sheet->nr_columns; i++)
+	for (size_t i = 0; i < node->tree->nr_columns; i++)
 		if (percent_of(node->counts[i], whole->counts[i]) >= threshold)
 			return true;
 	return false;
 }
 
-static const char *info_or_unknown(const struct sheet *sheet, const char *key)
+static const char *info_or_unknown(const struct report_tree *tree,
+				   const char *key)
 {
-	const char *value = profile_info(&sheet->profile, key);
+	const char *value = profile_info(&tree->profile, key);
 
 	return value ? escape(value) : "unknown";
 }
 
-static void print_event(struct sheet *sheet, uint32_t id, bool of_2003,
+static void print_event(struct report_tree *tree, uint32_t id, bool of_2003,
 			const char *prefix)
 {
-	struct shown_event event = sheet_event(sheet, id);
+	struct shown_event event = report_tree_event(tree, id);
 
 	fputs(prefix, stdout);
 	if (event.clock) {
@@ -82,10 +83,10 @@ static void print_event(struct sheet *sheet, uint32_t id, bool of_2003,
 	       event.count);
 }
 
-void print_heading(struct sheet *sheet, bool of_2003, const char *prefix)
+void print_heading(struct report_tree *tree, bool of_2003, const char *prefix)
 {
-	const char *cpu = info_or_unknown(sheet, INFO_CPU);
-	const char *mhz = info_or_unknown(sheet, INFO_CPU_MHZ);
+	const char *cpu = info_or_unknown(tree, INFO_CPU);
+	const char *mhz = info_or_unknown(tree, INFO_CPU_MHZ);
 
 	if (of_2003)
 		printf("%sCpu type: %s\n%sCpu speed was (MHz estimation) : %s\n",
@@ -93,24 +94,24 @@ void print_heading(struct sheet *sheet, bool of_2003, const char *prefix)
 	else
 		printf("%sCPU: %s, speed %s MHz (estimated)\n", prefix, cpu,
 		       mhz);
-	for (size_t i = 0; i < (sheet->axis ? 1 : sheet->nr_columns); i++)
-		print_event(sheet, sheet->columns[i].event, of_2003, prefix);
-	for (size_t i = 0; sheet->axis && i < sheet->nr_columns; i++)
+	for (size_t i = 0; i < (tree->axis ? 1 : tree->nr_columns); i++)
+		print_event(tree, tree->columns[i].event, of_2003, prefix);
+	for (size_t i = 0; tree->axis && i < tree->nr_columns; i++)
 		printf("%s%s %d\n", prefix,
-		       !strcmp(sheet->axis, "cpu") ?
+		       !strcmp(tree->axis, "cpu") ?
 			       "Samples on CPU" :
-		       !strcmp(sheet->axis, "tid") ?
+		       !strcmp(tree->axis, "tid") ?
 			       "Processes with a thread ID of" :
 			       "Processes with a thread group ID of",
-		       sheet->columns[i].id);
+		       tree->columns[i].id);
 }
 
-void print_notes(const struct sheet *sheet)
+void print_notes(const struct report_tree *tree)
 {
-	const struct profile *profile = &sheet->profile;
+	const struct profile *profile = &tree->profile;
 	uint64_t idle = profile->tally[TALLY_IDLE_NS];
 
-	if (profile->events[sheet->columns[0].event].clock)
+	if (profile->events[tree->columns[0].event].clock)
 		warnx("these are samples of a timer, not of the CPU's cycles");
 	if (idle)
 		warnx("the CPUs were idle %.1f%% of the time",
@@ -127,7 +128,7 @@ void layout_add_fields(struct layout *layout, const char *letters)
 
 void layout_begin(struct layout *layout, const struct nodes *symbols)
 {
-	layout->sums = xcalloc(layout->sheet->nr_columns, sizeof(uint64_t));
+	layout->sums = xcalloc(layout->tree->nr_columns, sizeof(uint64_t));
 	layout->address_digits = 8;
 	for (size_t i = 0; strchr(layout->fields, 'v') && i < symbols->nr; i++)
 		if (node_address(symbols->at[i]) > UINT32_MAX)
@@ -219,7 +220,7 @@ static void print_fields(struct pen *pen, const char *order, size_t column)
 static void print_line(struct pen *pen)
 {
 	print_fields(pen, "v", 0);
-	for (size_t i = 0; i < pen->layout->sheet->nr_columns; i++)
+	for (size_t i = 0; i < pen->layout->tree->nr_columns; i++)
 		print_fields(pen, COUNT_FIELDS, i);
 	print_fields(pen, pen->layout->of_2003 ? NAME_FIELDS_2003 : NAME_FIELDS,
 		     0);
@@ -238,7 +239,7 @@ static void print_row(const struct layout *layout, const struct layout_row *row,
 {
 	struct pen pen = { layout, row, sums, row->indent };
 
-	for (size_t i = 0; i < layout->sheet->nr_columns; i++)
+	for (size_t i = 0; i < layout->tree->nr_columns; i++)
 		sums[i] += row->counts[i];
 	print_line(&pen);
 }
@@ -246,11 +247,11 @@ static void print_row(const struct layout *layout, const struct layout_row *row,
 static void print_details(const struct layout *layout,
 			  const struct node *symbol)
 {
-	uint64_t *sums = xcalloc(layout->sheet->nr_columns, sizeof(*sums));
+	uint64_t *sums = xcalloc(layout->tree->nr_columns, sizeof(*sums));
 	struct nodes addresses = symbol->children;
 	struct layout_row row = {
 		.symbol = symbol,
-		.totals = layout->global_percent ? layout->sheet->root->counts :
+		.totals = layout->global_percent ? layout->tree->root->counts :
 						   symbol->counts,
 		.indent = layout->of_2003 ? 1 : 2,
 	};
@@ -271,7 +272,7 @@ void layout_print(struct layout *layout, const struct layout_row *given)
 	if (!row.counts)
 		row.counts = row.symbol->counts;
 	if (!row.totals)
-		row.totals = layout->sheet->root->counts;
+		row.totals = layout->tree->root->counts;
 	print_row(layout, &row, layout->sums);
 	if (layout->details)
 		print_details(layout, row.symbol);

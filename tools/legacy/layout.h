@@ -3,12 +3,12 @@
 #ifndef NMIPROF_LEGACY_LAYOUT_H
 #define NMIPROF_LEGACY_LAYOUT_H
 
-#include "legacy/sheet.h"
+#include "legacy/report_tree.h"
 
 #define PERCENT_SIZE 24
 
 struct layout {
-	struct sheet *sheet;
+	struct report_tree *tree;
 	bool of_2003;
 	char fields[32]; /* the letters of oprofpp -t, and D for "diff %" */
 	bool details; /* under each symbol, its addresses */
@@ -38,10 +38,10 @@ bool node_reaches(const struct node *node, const struct node *whole,
 		  double threshold);
 
 /* The CPU and the events, with @prefix before each line. */
-void print_heading(struct sheet *sheet, bool of_2003, const char *prefix);
+void print_heading(struct report_tree *tree, bool of_2003, const char *prefix);
 
 /* What the layouts have no place for: idle time, losses, a clock standing in. */
-void print_notes(const struct sheet *sheet);
+void print_notes(const struct report_tree *tree);
 
 void layout_add_fields(struct layout *layout, const char *letters);
 

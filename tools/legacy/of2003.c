@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "legacy/of2003.h"
-#include "legacy/sheet.h"
+#include "legacy/report_tree.h"
 #include "legacy/store.h"
 #include "opctl/output.h"
 
@@ -83,24 +83,24 @@ static const char merge_help[] =
 	"  -c, --counter N              this event, by its order (0)\n"
 	"      --session NAME           a saved session, not the current one\n";
 
-/* Leaves the profile with the sheet's samples alone, and no tasks or callers. */
-static void keep_only_sheet(struct sheet *sheet)
+/* Leaves the profile with the tree's samples alone, and no tasks or callers. */
+static void keep_only_tree(struct report_tree *tree)
 {
-	struct profile *profile = &sheet->profile;
+	struct profile *profile = &tree->profile;
 	struct context nobody = CONTEXT_UNKNOWN;
 	uint32_t context;
 
 	profile_forget_samples(profile);
 	context = profile_add_context(profile, &nobody);
-	for (size_t s = 0; s < sheet->symbols.nr; s++) {
-		const struct nodes *addresses = &sheet->symbols.at[s]->children;
+	for (size_t s = 0; s < tree->symbols.nr; s++) {
+		const struct nodes *addresses = &tree->symbols.at[s]->children;
 
 		for (size_t i = 0; i < addresses->nr; i++) {
 			const struct node *node = addresses->at[i];
 			uint32_t location = profile_add_location(
 				profile, node->mapping, node->offset);
 
-			profile_add_sample(profile, sheet->columns[0].event,
+			profile_add_sample(profile, tree->columns[0].event,
 					   context, &location, 1,
 					   node->counts[0]);
 		}
@@ -112,7 +112,7 @@ int cmd_op_merge(int argc, char **argv)
 	static const struct option options[] = { OPTIONS_2003, {} };
 	static struct selection selection = SELECTION_2003;
 	const struct nodes *images;
-	struct sheet *sheet;
+	struct report_tree *tree;
 	char *name;
 	int c;
 
@@ -124,16 +124,16 @@ int cmd_op_merge(int argc, char **argv)
 	while (optind < argc)
 		select_image_2003(&selection, argv[optind++]);
 	selection.merge |= MERGE_LIB;
-	sheet = sheet_load(&selection);
-	images = &sheet->root->children;
-	if (images->nr > 1 || sheet->nr_columns > 1)
+	tree = report_tree_load(&selection);
+	images = &tree->root->children;
+	if (images->nr > 1 || tree->nr_columns > 1)
 		die("can sum only one image and one counter at a time");
 
-	name = xasprintf("%s#%u", images->at[0]->name, sheet->columns[0].event);
+	name = xasprintf("%s#%u", images->at[0]->name, tree->columns[0].event);
 	for (char *slash = name; (slash = strchr(slash, '/'));)
 		*slash = '}';
-	keep_only_sheet(sheet);
-	output_recording(name, &sheet->profile);
+	keep_only_tree(tree);
+	output_recording(name, &tree->profile);
 	free(name);
 	return EXIT_SUCCESS;
 }

@@ -100,8 +100,8 @@ static int run(struct request *request)
 	ARRAY_APPEND(annotated->objdump_options, request->nr_objdump_options);
 	request->selection.merge |= MERGE_LIB;
 	annotated->sources.sysroot = request->selection.paths.sysroot;
-	annotated->sheet = sheet_load(&request->selection);
-	print_notes(annotated->sheet);
+	annotated->tree = report_tree_load(&request->selection);
+	print_notes(annotated->tree);
 	if (request->assembly)
 		annotated_print_assembly(annotated);
 	else

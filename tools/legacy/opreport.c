@@ -190,7 +190,7 @@ int cmd_opreport(int argc, char **argv)
 {
 	static struct opreport report = { .layout.fields = "spn" };
 	static struct request request = { .report = &report };
-	struct sheet *sheet, *before = NULL;
+	struct report_tree *tree, *before = NULL;
 	int c;
 
 	while ((c = legacy_getopt(argc, argv,
@@ -204,16 +204,16 @@ int cmd_opreport(int argc, char **argv)
 				  report.long_names ? "l" : "L");
 
 	if (request.differential)
-		before = sheet_load(&request.sides[1]);
-	sheet = sheet_load(&request.sides[0]);
-	report.layout.sheet = sheet;
-	print_notes(sheet);
-	if (request.sides[0].stacks && !profile_has_stacks(&sheet->profile))
+		before = report_tree_load(&request.sides[1]);
+	tree = report_tree_load(&request.sides[0]);
+	report.layout.tree = tree;
+	print_notes(tree);
+	if (request.sides[0].stacks && !profile_has_stacks(&tree->profile))
 		warnx("no call stacks were recorded; use --callgraph when profiling");
 
 	output_redirect(request.output);
 	if (!report.no_header)
-		print_heading(sheet, false, "");
+		print_heading(tree, false, "");
 	if (before)
 		opreport_difference(&report, before);
 	else if (request.sides[0].stacks)

@@ -29,6 +29,6 @@ struct opreport {
 void opreport_images(struct opreport *report);
 void opreport_symbols(struct opreport *report);
 void opreport_call_graph(struct opreport *report);
-void opreport_difference(struct opreport *report, struct sheet *before);
+void opreport_difference(struct opreport *report, struct report_tree *before);
 
 #endif

@@ -16,14 +16,14 @@ static void print_rule(size_t width)
 	putchar('\n');
 }
 
-static void print_column_title(struct sheet *sheet, size_t column)
+static void print_column_title(struct report_tree *tree, size_t column)
 {
 	struct shown_event event =
-		sheet_event(sheet, sheet->columns[column].event);
-	char *title = sheet->axis ? xasprintf("%s:%d", sheet->axis,
-					      sheet->columns[column].id) :
-				    xasprintf("%s:%" PRIu64, escape(event.name),
-					      event.count);
+		report_tree_event(tree, tree->columns[column].event);
+	char *title = tree->axis ? xasprintf("%s:%d", tree->axis,
+					     tree->columns[column].id) :
+				   xasprintf("%s:%" PRIu64, escape(event.name),
+					     event.count);
 
 	if (strlen(title) > TITLE_WIDTH)
 		printf("%.*s...|", TITLE_WIDTH - 3, title);
@@ -35,18 +35,18 @@ static void print_column_title(struct sheet *sheet, size_t column)
 static void print_image_titles(const struct opreport *report,
 			       const char *indent)
 {
-	struct sheet *sheet = report->layout.sheet;
+	struct report_tree *tree = report->layout.tree;
 
 	if (report->no_header)
 		return;
 	fputs(indent, stdout);
-	for (size_t i = 0; i < sheet->nr_columns; i++)
-		print_column_title(sheet, i);
+	for (size_t i = 0; i < tree->nr_columns; i++)
+		print_column_title(tree, i);
 	printf("\n%s", indent);
-	for (size_t i = 0; i < sheet->nr_columns; i++)
+	for (size_t i = 0; i < tree->nr_columns; i++)
 		fputs("  samples|      %|", stdout);
 	printf("\n%s", indent);
-	print_rule((TITLE_WIDTH + 1) * sheet->nr_columns);
+	print_rule((TITLE_WIDTH + 1) * tree->nr_columns);
 }
 
 static void print_image(const struct opreport *report, const struct node *image,
@@ -55,7 +55,7 @@ static void print_image(const struct opreport *report, const struct node *image,
 	char text[PERCENT_SIZE];
 
 	fputs(indent, stdout);
-	for (size_t i = 0; i < image->sheet->nr_columns; i++)
+	for (size_t i = 0; i < image->tree->nr_columns; i++)
 		printf("%9" PRIu64 " %s ", image->counts[i],
 		       format_percent(text, percent_of(image->counts[i],
 						       whole->counts[i])));
@@ -89,7 +89,7 @@ static void print_dependents(const struct opreport *report,
 
 void opreport_images(struct opreport *report)
 {
-	struct node *root = report->layout.sheet->root;
+	struct node *root = report->layout.tree->root;
 
 	nodes_sort(&root->children, compare_node_counts);
 	print_image_titles(report, "");
@@ -118,7 +118,7 @@ static int compare_lines(const struct node *a, const struct node *b)
 static uint64_t samples_now(const struct opreport *report,
 			    const struct node *symbol)
 {
-	return symbol->sheet == report->layout.sheet ? symbol->counts[0] : 0;
+	return symbol->tree == report->layout.tree ? symbol->counts[0] : 0;
 }
 
 static int compare_by(const struct opreport *report, enum order order,
@@ -180,13 +180,13 @@ static void begin_symbols(struct opreport *report, struct nodes *symbols)
 
 void opreport_symbols(struct opreport *report)
 {
-	struct sheet *sheet = report->layout.sheet;
+	struct report_tree *tree = report->layout.tree;
 
-	begin_symbols(report, &sheet->symbols);
-	for (size_t i = 0; i < sheet->symbols.nr; i++) {
-		struct layout_row row = { .symbol = sheet->symbols.at[i] };
+	begin_symbols(report, &tree->symbols);
+	for (size_t i = 0; i < tree->symbols.nr; i++) {
+		struct layout_row row = { .symbol = tree->symbols.at[i] };
 
-		if (node_reaches(row.symbol, sheet->root, report->threshold))
+		if (node_reaches(row.symbol, tree->root, report->threshold))
 			layout_print(&report->layout, &row);
 	}
 }
@@ -194,7 +194,7 @@ void opreport_symbols(struct opreport *report)
 static void print_arcs(struct opreport *report, struct nodes *arcs,
 		       const struct node *self, bool ascending)
 {
-	size_t nr_columns = report->layout.sheet->nr_columns;
+	size_t nr_columns = report->layout.tree->nr_columns;
 	uint64_t *totals = xcalloc(nr_columns, sizeof(*totals));
 
 	nodes_sort(arcs, compare_node_counts);
@@ -219,17 +219,17 @@ static void print_arcs(struct opreport *report, struct nodes *arcs,
 
 void opreport_call_graph(struct opreport *report)
 {
-	struct sheet *sheet = report->layout.sheet;
+	struct report_tree *tree = report->layout.tree;
 
 	/* gprof2dot parts the names at two spaces. */
 	report->layout.gap = 2;
-	begin_symbols(report, &sheet->symbols);
+	begin_symbols(report, &tree->symbols);
 	print_rule(RULE_WIDTH);
-	for (size_t i = 0; i < sheet->symbols.nr; i++) {
-		struct node *symbol = sheet->symbols.at[i];
+	for (size_t i = 0; i < tree->symbols.nr; i++) {
+		struct node *symbol = tree->symbols.at[i];
 		struct layout_row row = { .symbol = symbol };
 
-		if (!node_reaches(symbol, sheet->root, report->threshold))
+		if (!node_reaches(symbol, tree->root, report->threshold))
 			continue;
 		print_arcs(report, &symbol->callers, NULL, true);
 		layout_print(&report->layout, &row);
@@ -276,26 +276,26 @@ static void pair_symbols(struct nodes *now, struct nodes *before)
 
 static double share(const struct node *symbol)
 {
-	return percent_of(symbol->counts[0], symbol->sheet->root->counts[0]);
+	return percent_of(symbol->counts[0], symbol->tree->root->counts[0]);
 }
 
-void opreport_difference(struct opreport *report, struct sheet *before)
+void opreport_difference(struct opreport *report, struct report_tree *before)
 {
 	static const uint64_t none;
-	struct sheet *sheet = report->layout.sheet;
+	struct report_tree *tree = report->layout.tree;
 
-	if (sheet->nr_columns > 1 || before->nr_columns > 1)
+	if (tree->nr_columns > 1 || before->nr_columns > 1)
 		die("a differential profile takes one column a side; use event: or --merge");
-	pair_symbols(&sheet->symbols, &before->symbols);
+	pair_symbols(&tree->symbols, &before->symbols);
 	layout_add_fields(&report->layout, "D");
-	begin_symbols(report, &sheet->symbols);
-	for (size_t i = 0; i < sheet->symbols.nr; i++) {
-		const struct node *symbol = sheet->symbols.at[i];
+	begin_symbols(report, &tree->symbols);
+	for (size_t i = 0; i < tree->symbols.nr; i++) {
+		const struct node *symbol = tree->symbols.at[i];
 		struct layout_row row = { .symbol = symbol,
 					  .difference = "+++" };
 		char text[PERCENT_SIZE], sign[PERCENT_SIZE + 1];
 
-		if (symbol->sheet == before) {
+		if (symbol->tree == before) {
 			row.counts = &none;
 			row.difference = "---";
 		} else if (symbol->other) {

@@ -68,7 +68,7 @@ static void take_option(struct request *request, int option)
 	}
 }
 
-static struct sheet *load(struct request *request)
+static struct report_tree *load(struct request *request)
 {
 	struct layout *layout = &request->layout;
 	uint64_t counter = 0;
@@ -79,9 +79,9 @@ static struct sheet *load(struct request *request)
 		request->selection.counters |= 1ULL << counter;
 	}
 	layout->of_2003 = true;
-	layout->sheet = sheet_load(&request->selection);
-	for (size_t i = 0; i < layout->sheet->nr_columns; i++)
-		if (layout->sheet->columns[i].event == counter)
+	layout->tree = report_tree_load(&request->selection);
+	for (size_t i = 0; i < layout->tree->nr_columns; i++)
+		if (layout->tree->columns[i].event == counter)
 			request->sort_column = i;
 
 	layout_add_fields(layout, request->format);
@@ -91,8 +91,8 @@ static struct sheet *load(struct request *request)
 		layout_add_fields(layout, "p");
 	if (strchr(request->format, 'Q'))
 		layout_add_fields(layout, "P");
-	print_notes(layout->sheet);
-	return layout->sheet;
+	print_notes(layout->tree);
+	return layout->tree;
 }
 
 static int compare_ascending(const void *left, const void *right, void *arg)
@@ -119,7 +119,7 @@ static void sort(struct request *request, struct nodes *nodes)
 static void print_symbols(struct request *request)
 {
 	struct layout *layout = &request->layout;
-	const struct nodes *symbols = &layout->sheet->symbols;
+	const struct nodes *symbols = &layout->tree->symbols;
 
 	layout_begin(layout, symbols);
 	if (strchr(request->format, 'h'))
@@ -133,13 +133,13 @@ static void print_symbols(struct request *request)
 
 static void write_gmon(const struct request *request, const char *path)
 {
-	struct sheet *sheet = request->layout.sheet;
+	struct report_tree *tree = request->layout.tree;
 	char *error;
 
 	output_redirect(path);
-	error = gmon_write(stdout, &sheet->binaries,
-			   sheet->symbols.at[0]->mapping,
-			   sheet->columns[request->sort_column].event);
+	error = gmon_write(stdout, &tree->binaries,
+			   tree->symbols.at[0]->mapping,
+			   tree->columns[request->sort_column].event);
 	if (error)
 		die("%s", error);
 }
@@ -187,7 +187,7 @@ int cmd_oprofpp(int argc, char **argv)
 					  .format = "hvspn" };
 	const char *image = NULL, *argument = NULL;
 	int c, mode = 0, nr_modes = 0;
-	struct sheet *sheet;
+	struct report_tree *tree;
 
 	while ((c = legacy_getopt(argc, argv, ":lLs:g:i:f:" TABLE_LETTERS,
 				  options, oprofpp_help)) != -1) {
@@ -219,18 +219,18 @@ int cmd_oprofpp(int argc, char **argv)
 	request.selection.stacks = mode == 'g';
 	request.layout.details = mode != 'l';
 
-	sheet = load(&request);
+	tree = load(&request);
 	if (mode == 'g') {
 		write_gmon(&request, argument);
 		return EXIT_SUCCESS;
 	}
 	if (mode == 'l') {
-		sheet_add_cold_symbols(sheet);
-		sort(&request, &sheet->symbols);
+		report_tree_add_cold_symbols(tree);
+		sort(&request, &tree->symbols);
 	} else {
-		nodes_sort(&sheet->symbols, compare_node_offsets);
+		nodes_sort(&tree->symbols, compare_node_offsets);
 	}
-	print_heading(sheet, true, "");
+	print_heading(tree, true, "");
 	print_symbols(&request);
 	return EXIT_SUCCESS;
 }
@@ -244,10 +244,10 @@ static const char op_time_help[] =
 static void print_image(const struct node *image,
 			const struct node *application)
 {
-	const struct node *root = image->sheet->root;
+	const struct node *root = image->tree->root;
 
 	fputs(application ? "  " : "", stdout);
-	for (size_t i = 0; i < image->sheet->nr_columns; i++)
+	for (size_t i = 0; i < image->tree->nr_columns; i++)
 		printf("%-9" PRIu64 " %7.4f %7.4f ", image->counts[i],
 		       percent_of(image->counts[i], root->counts[i]),
 		       percent_of(image->counts[i],
@@ -279,7 +279,7 @@ int cmd_op_time(int argc, char **argv)
 	static struct request request = { .selection = SELECTION_2003,
 					  .format = "hvspni" };
 	bool symbols = false;
-	struct sheet *sheet;
+	struct report_tree *tree;
 	int c;
 
 	while ((c = legacy_getopt(argc, argv, ":ln" TABLE_LETTERS, options,
@@ -299,12 +299,12 @@ int cmd_op_time(int argc, char **argv)
 	if (symbols && !strpbrk(request.format, "eE"))
 		request.selection.merge |= MERGE_LIB;
 
-	sheet = load(&request);
+	tree = load(&request);
 	if (symbols) {
-		sort(&request, &sheet->symbols);
+		sort(&request, &tree->symbols);
 		print_symbols(&request);
 	} else {
-		print_images(&request, &sheet->root->children);
+		print_images(&request, &tree->root->children);
 	}
 	return EXIT_SUCCESS;
 }

@@ -7,8 +7,8 @@
  * with a count in each node for each column.  An image is its own application
  * unless the recording asked for them to be separate.
  */
-#ifndef NMIPROF_LEGACY_SHEET_H
-#define NMIPROF_LEGACY_SHEET_H
+#ifndef NMIPROF_LEGACY_REPORT_TREE_H
+#define NMIPROF_LEGACY_REPORT_TREE_H
 
 #include <stdlib.h>
 
@@ -25,7 +25,7 @@ struct nodes {
 };
 
 struct node {
-	struct sheet *sheet;
+	struct report_tree *tree;
 	struct node *parent;
 	struct nodes children;
 	const char *name; /* a path, or a symbol */
@@ -49,15 +49,15 @@ struct shown_event {
 };
 
 /* One event; or, of the one event, one CPU, thread or process. */
-struct sheet_column {
+struct report_column {
 	uint32_t event;
 	uint32_t id;
 };
 
-struct sheet {
+struct report_tree {
 	struct node *root;
 	struct nodes symbols;
-	struct sheet_column *columns;
+	struct report_column *columns;
 	size_t nr_columns;
 	const char *axis; /* "cpu", "tid" or "tgid"; NULL for events */
 
@@ -75,15 +75,15 @@ struct sheet {
 };
 
 /* Dies, listing what was recorded, if @selection matches nothing. */
-struct sheet *sheet_load(const struct selection *selection);
+struct report_tree *report_tree_load(const struct selection *selection);
 
 /* Adds a symbol with no samples for each other function in the images. */
-void sheet_add_cold_symbols(struct sheet *sheet);
+void report_tree_add_cold_symbols(struct report_tree *tree);
 
-struct shown_event sheet_event(struct sheet *sheet, uint32_t id);
+struct shown_event report_tree_event(struct report_tree *tree, uint32_t id);
 
 /* The path that reports show for a mapping. */
-const char *sheet_image(struct sheet *sheet, uint32_t id);
+const char *report_tree_image(struct report_tree *tree, uint32_t id);
 
 static inline const char *symbol_image(const struct node *symbol)
 {

@@ -3,31 +3,31 @@
 #include <string.h>
 
 #include "legacy/legacy.h"
-#include "legacy/sheet.h"
+#include "legacy/report_tree.h"
 #include "legacy/store.h"
 #include "lib/analysis/aggregate.h"
 #include "lib/client/oldevents.h"
 
-static const char *keep(struct sheet *sheet, char *text)
+static const char *keep(struct report_tree *tree, char *text)
 {
-	const char *kept = strtab_intern(&sheet->names, text);
+	const char *kept = strtab_intern(&tree->names, text);
 
 	free(text);
 	return kept;
 }
 
 /* The name that was asked for, or else an old name that means the same. */
-static const struct old_event *old_name_of(struct sheet *sheet,
+static const struct old_event *old_name_of(struct report_tree *tree,
 					   struct shown_event *shown)
 {
 	const char *asked = profile_info(
-		&sheet->profile,
-		keep(sheet, xasprintf(INFO_OLD_EVENT "%s", shown->name)));
+		&tree->profile,
+		keep(tree, xasprintf(INFO_OLD_EVENT "%s", shown->name)));
 	const char *colon = asked ? strrchr(asked, ':') : NULL;
 	const struct old_event *old;
 
 	if (colon) {
-		shown->name = keep(sheet, xstrndup(asked, colon - asked));
+		shown->name = keep(tree, xstrndup(asked, colon - asked));
 		shown->mask = strtoul(colon + 1, NULL, 0);
 		old = old_event_find(shown->name);
 		return old ? old_event_with_mask(old, shown->mask) : NULL;
@@ -42,9 +42,9 @@ static const struct old_event *old_name_of(struct sheet *sheet,
 	return NULL;
 }
 
-struct shown_event sheet_event(struct sheet *sheet, uint32_t id)
+struct shown_event report_tree_event(struct report_tree *tree, uint32_t id)
 {
-	const struct event *event = &sheet->profile.events[id];
+	const struct event *event = &tree->profile.events[id];
 	struct shown_event shown = { .name = event->name,
 				     .description = event->name,
 				     .count = event->period };
@@ -52,40 +52,40 @@ struct shown_event sheet_event(struct sheet *sheet, uint32_t id)
 
 	if (event->clock)
 		return (struct shown_event){ "TIMER", "", 0, 0, true };
-	old = old_name_of(sheet, &shown);
+	old = old_name_of(tree, &shown);
 	if (old && old->loose)
 		shown.description =
-			keep(sheet, xasprintf("%s, by today's %s",
-					      old->description, event->name));
+			keep(tree, xasprintf("%s, by today's %s",
+					     old->description, event->name));
 	else if (old)
 		shown.description = old->description;
 	return shown;
 }
 
-const char *sheet_image(struct sheet *sheet, uint32_t id)
+const char *report_tree_image(struct report_tree *tree, uint32_t id)
 {
-	const struct mapping *mapping = &sheet->profile.mappings[id];
-	const char *path = mapping->path, *vmlinux = sheet->vmlinux;
+	const struct mapping *mapping = &tree->profile.mappings[id];
+	const char *path = mapping->path, *vmlinux = tree->vmlinux;
 
 	if (mapping_is_kernel(mapping) && vmlinux && !strcmp(vmlinux, "none"))
 		path = "/no-vmlinux";
 	else if (mapping->kind == MAPPING_KERNEL)
 		path = vmlinux && *vmlinux == '/' ? vmlinux : "/kallsyms";
 	else if (mapping->kind == MAPPING_MODULE && *path == '[')
-		return keep(sheet,
+		return keep(tree,
 			    xasprintf("/%.*s", (int)strcspn(path + 1, "]"),
 				      path + 1));
 	else if (mapping->kind == MAPPING_ANON)
-		return keep(sheet, xasprintf("anon (tgid:%u)", mapping->pid));
-	return strtab_intern(&sheet->names, path);
+		return keep(tree, xasprintf("anon (tgid:%u)", mapping->pid));
+	return strtab_intern(&tree->names, path);
 }
 
-static struct node *new_node(struct sheet *sheet)
+static struct node *new_node(struct report_tree *tree)
 {
 	struct node *node = xcalloc(
-		1, sizeof(*node) + sheet->nr_columns * sizeof(*node->counts));
+		1, sizeof(*node) + tree->nr_columns * sizeof(*node->counts));
 
-	node->sheet = sheet;
+	node->tree = tree;
 	return node;
 }
 
@@ -94,24 +94,24 @@ static struct node *get_node(struct node *parent, struct nodes *list,
 			     const char *name, uint32_t mapping,
 			     uint64_t offset)
 {
-	struct sheet *sheet = parent->sheet;
+	struct report_tree *tree = parent->tree;
 	uint64_t mix = hash_word(hash_word(0, (uintptr_t)parent), offset);
 	uint32_t hash = hash_finish(hash_word(mix, (uintptr_t)name));
 	struct node *node;
 
-	index_for_each(&sheet->index, hash, slot) {
-		node = sheet->all.at[slot->id];
+	index_for_each(&tree->index, hash, slot) {
+		node = tree->all.at[slot->id];
 		if (node->parent == parent && node->name == name &&
 		    node->mapping == mapping && node->offset == offset)
 			return node;
 	}
-	node = new_node(sheet);
+	node = new_node(tree);
 	node->parent = parent;
 	node->name = name;
 	node->mapping = mapping;
 	node->offset = offset;
-	index_add(&sheet->index, hash, sheet->all.nr);
-	*ARRAY_APPEND(sheet->all.at, sheet->all.nr) = node;
+	index_add(&tree->index, hash, tree->all.nr);
+	*ARRAY_APPEND(tree->all.at, tree->all.nr) = node;
 	*ARRAY_APPEND(list->at, list->nr) = node;
 	return node;
 }
@@ -130,20 +130,20 @@ static bool wants_symbol(const struct selection *selection, const char *name,
 static struct node *get_symbol(struct node *image,
 			       const struct function *function)
 {
-	struct sheet *sheet = image->sheet;
+	struct report_tree *tree = image->tree;
 	size_t known = image->children.nr;
-	const char *name = sheet->selection->mangled ? function->system_name :
-						       function->name;
+	const char *name = tree->selection->mangled ? function->system_name :
+						      function->name;
 	struct node *symbol;
 
-	if (!wants_symbol(sheet->selection, function->name,
+	if (!wants_symbol(tree->selection, function->name,
 			  function->system_name))
 		return NULL;
 	symbol = get_node(image, &image->children,
-			  strtab_intern(&sheet->names, name), function->mapping,
+			  strtab_intern(&tree->names, name), function->mapping,
 			  function->start);
 	if (image->children.nr > known)
-		*ARRAY_APPEND(sheet->symbols.at, sheet->symbols.nr) = symbol;
+		*ARRAY_APPEND(tree->symbols.at, tree->symbols.nr) = symbol;
 	return symbol;
 }
 
@@ -155,12 +155,12 @@ static bool either_matches(const struct strtab *patterns,
 	       images_match(patterns, image, is_kernel);
 }
 
-static bool wants_image(const struct sheet *sheet, const char *application,
+static bool wants_image(const struct report_tree *tree, const char *application,
 			const char *image, bool is_kernel)
 {
-	const struct strtab *tags = sheet->selection->tags;
+	const struct strtab *tags = tree->selection->tags;
 
-	if (sheet->selection->no_dependents && application != image)
+	if (tree->selection->no_dependents && application != image)
 		return false;
 	if (tags[TAG_LIB_IMAGE].nr_strings &&
 	    !images_match(&tags[TAG_LIB_IMAGE], image, is_kernel))
@@ -173,30 +173,30 @@ static bool wants_image(const struct sheet *sheet, const char *application,
 }
 
 /* NULL if the selection leaves it out. */
-static struct node *symbol_at(struct sheet *sheet, uint32_t location,
+static struct node *symbol_at(struct report_tree *tree, uint32_t location,
 			      uint32_t context)
 {
-	const struct profile *profile = &sheet->profile;
+	const struct profile *profile = &tree->profile;
 	const struct location *place = &profile->locations[location];
 	const struct mapping *mapping = &profile->mappings[place->mapping];
 	struct function function = { NO_SYMBOLS, NO_SYMBOLS, 0,
 				     place->mapping };
-	const char *image = sheet_image(sheet, place->mapping);
+	const char *image = report_tree_image(tree, place->mapping);
 	const char *exe = profile->contexts[context].exe, *owner = image;
 	bool is_kernel = mapping->kind == MAPPING_KERNEL;
-	struct node *node = sheet->root;
+	struct node *node = tree->root;
 
 	if (*exe &&
-	    sheet->separate & (mapping_is_kernel(mapping) ? SEPARATE_KERNEL :
-							    SEPARATE_LIB))
-		owner = strtab_intern(&sheet->names, exe);
-	if (sheet->image_filter.nr_strings &&
-	    !either_matches(&sheet->image_filter, owner, image, is_kernel))
+	    tree->separate & (mapping_is_kernel(mapping) ? SEPARATE_KERNEL :
+							   SEPARATE_LIB))
+		owner = strtab_intern(&tree->names, exe);
+	if (tree->image_filter.nr_strings &&
+	    !either_matches(&tree->image_filter, owner, image, is_kernel))
 		return NULL;
-	strtab_add(&sheet->recorded, image);
-	if (!wants_image(sheet, owner, image, is_kernel))
+	strtab_add(&tree->recorded, image);
+	if (!wants_image(tree, owner, image, is_kernel))
 		return NULL;
-	if (sheet->selection->merge & MERGE_LIB)
+	if (tree->selection->merge & MERGE_LIB)
 		owner = image;
 
 	if (place->function != PROFILE_NONE)
@@ -206,56 +206,56 @@ static struct node *symbol_at(struct sheet *sheet, uint32_t location,
 	return get_symbol(node, &function);
 }
 
-static struct sheet_column column_key(const struct sheet *sheet, uint32_t event,
-				      uint32_t context)
+static struct report_column column_key(const struct report_tree *tree,
+				       uint32_t event, uint32_t context)
 {
-	const struct context *task = &sheet->profile.contexts[context];
-	struct sheet_column key = { .event = event };
+	const struct context *task = &tree->profile.contexts[context];
+	struct report_column key = { .event = event };
 
-	if (sheet->by & BY_CPU)
+	if (tree->by & BY_CPU)
 		key.id = task->cpu;
-	else if (sheet->by)
-		key.id = sheet->by & BY_TID ? task->tid : task->pid;
+	else if (tree->by)
+		key.id = tree->by & BY_TID ? task->tid : task->pid;
 	return key;
 }
 
 static int compare_columns(const void *left, const void *right)
 {
-	const struct sheet_column *a = left, *b = right;
+	const struct report_column *a = left, *b = right;
 
 	return a->event != b->event ? COMPARE(a->event, b->event) :
 				      COMPARE(a->id, b->id);
 }
 
-static size_t column_of(const struct sheet *sheet, uint32_t event,
+static size_t column_of(const struct report_tree *tree, uint32_t event,
 			uint32_t context)
 {
-	struct sheet_column key = column_key(sheet, event, context);
-	const struct sheet_column *column =
-		bsearch(&key, sheet->columns, sheet->nr_columns, sizeof(key),
+	struct report_column key = column_key(tree, event, context);
+	const struct report_column *column =
+		bsearch(&key, tree->columns, tree->nr_columns, sizeof(key),
 			compare_columns);
 
-	return column - sheet->columns;
+	return column - tree->columns;
 }
 
-static void add_samples(struct sheet *sheet, uint32_t event)
+static void add_samples(struct report_tree *tree, uint32_t event)
 {
 	struct query query = { .event = event,
-			       .by = BY_ADDRESS | BY_EXE | sheet->by };
+			       .by = BY_ADDRESS | BY_EXE | tree->by };
 	struct table table;
 
-	aggregate(&table, &sheet->profile, &query);
+	aggregate(&table, &tree->profile, &query);
 	for (size_t i = 0; i < table.nr_rows; i++) {
 		const struct row *row = &table.rows[i];
-		size_t column = column_of(sheet, event, row->context);
+		size_t column = column_of(tree, event, row->context);
 		struct node *node =
-			symbol_at(sheet, row->location, row->context);
+			symbol_at(tree, row->location, row->context);
 
 		if (node)
 			node = get_node(
 				node, &node->children, node->name,
 				node->mapping,
-				sheet->profile.locations[row->location].offset);
+				tree->profile.locations[row->location].offset);
 		for (; node; node = node->parent)
 			node->counts[column] += row->samples;
 	}
@@ -273,25 +273,25 @@ static void add_arc(struct node *symbol, struct nodes *list, struct node *other,
 	arc->counts[column] += samples;
 }
 
-static void add_arcs(struct sheet *sheet, uint32_t event)
+static void add_arcs(struct report_tree *tree, uint32_t event)
 {
 	struct query query = {
 		.event = event,
-		.by = BY_SYMBOL | BY_CALLER | BY_EXE | sheet->by,
+		.by = BY_SYMBOL | BY_CALLER | BY_EXE | tree->by,
 		.view = VIEW_INCLUSIVE,
 	};
 	struct table table;
 
-	aggregate(&table, &sheet->profile, &query);
+	aggregate(&table, &tree->profile, &query);
 	for (size_t i = 0; i < table.nr_rows; i++) {
 		const struct row *row = &table.rows[i];
-		size_t column = column_of(sheet, event, row->context);
+		size_t column = column_of(tree, event, row->context);
 		struct node *caller, *callee;
 
 		if (row->caller == PROFILE_NONE)
 			continue;
-		caller = symbol_at(sheet, row->caller, row->context);
-		callee = symbol_at(sheet, row->location, row->context);
+		caller = symbol_at(tree, row->caller, row->context);
+		callee = symbol_at(tree, row->location, row->context);
 		if (!caller || !callee)
 			continue;
 		add_arc(caller, &caller->callees, callee, column, row->samples);
@@ -309,11 +309,11 @@ static bool has_number(const struct strtab *list, uint64_t number)
 }
 
 /* A clock answers to the names and the count of the cycles it stood in for. */
-static bool wants_event(struct sheet *sheet, uint32_t id)
+static bool wants_event(struct report_tree *tree, uint32_t id)
 {
-	const struct selection *selection = sheet->selection;
+	const struct selection *selection = tree->selection;
 	const struct strtab *names = &selection->tags[TAG_EVENT];
-	struct shown_event event = sheet_event(sheet, id);
+	struct shown_event event = report_tree_event(tree, id);
 	bool named = !names->nr_strings || list_matches(names, event.name);
 
 	for (const struct old_event *old = old_events; old->name; old++)
@@ -326,105 +326,106 @@ static bool wants_event(struct sheet *sheet, uint32_t id)
 		has_number(&selection->tags[TAG_UNIT_MASK], event.mask));
 }
 
-static void choose_events(struct sheet *sheet)
+static void choose_events(struct report_tree *tree)
 {
 	struct strtab recorded = {};
 
-	for (uint32_t id = 0; id < sheet->profile.nr_events; id++) {
-		struct shown_event event = sheet_event(sheet, id);
+	for (uint32_t id = 0; id < tree->profile.nr_events; id++) {
+		struct shown_event event = report_tree_event(tree, id);
 
-		if (!sheet->profile.events[id].samples)
+		if (!tree->profile.events[id].samples)
 			continue;
-		if (wants_event(sheet, id))
-			ARRAY_APPEND(sheet->columns, sheet->nr_columns)->event =
+		if (wants_event(tree, id))
+			ARRAY_APPEND(tree->columns, tree->nr_columns)->event =
 				id;
 		strtab_add(&recorded,
-			   keep(sheet, xasprintf("event:%s count:%" PRIu64
-						 " unit-mask:%u (counter %u)",
-						 event.name, event.count,
-						 event.mask, id)));
+			   keep(tree, xasprintf("event:%s count:%" PRIu64
+						" unit-mask:%u (counter %u)",
+						event.name, event.count,
+						event.mask, id)));
 	}
-	if (!sheet->nr_columns)
+	if (!tree->nr_columns)
 		no_samples("no event matches; these were recorded:", &recorded);
 	strtab_free(&recorded);
 }
 
 /* Gives a column to each CPU or task that has samples. */
-static void try_axis(struct sheet *sheet, unsigned int by, const char *name)
+static void try_axis(struct report_tree *tree, unsigned int by,
+		     const char *name)
 {
-	struct query query = { .event = sheet->columns[0].event, .by = by };
+	struct query query = { .event = tree->columns[0].event, .by = by };
 	struct table table;
 
-	aggregate(&table, &sheet->profile, &query);
+	aggregate(&table, &tree->profile, &query);
 	if (table.nr_rows > 1) {
-		if (sheet->nr_columns > 1)
+		if (tree->nr_columns > 1)
 			die("cannot show both %s and %s side by side; use --merge=%s, or pick one out with %s:N",
-			    sheet->axis ? sheet->axis : "event", name,
+			    tree->axis ? tree->axis : "event", name,
 			    by == BY_CPU ? "cpu" : "tgid", name);
-		sheet->axis = name;
-		sheet->by = by;
-		sheet->nr_columns = 0;
+		tree->axis = name;
+		tree->by = by;
+		tree->nr_columns = 0;
 		for (size_t i = 0; i < table.nr_rows; i++)
-			*ARRAY_APPEND(sheet->columns, sheet->nr_columns) =
-				column_key(sheet, query.event,
+			*ARRAY_APPEND(tree->columns, tree->nr_columns) =
+				column_key(tree, query.event,
 					   table.rows[i].context);
-		qsort(sheet->columns, sheet->nr_columns,
-		      sizeof(*sheet->columns), compare_columns);
+		qsort(tree->columns, tree->nr_columns, sizeof(*tree->columns),
+		      compare_columns);
 	}
 	table_free(&table);
 }
 
-static void choose_columns(struct sheet *sheet)
+static void choose_columns(struct report_tree *tree)
 {
-	unsigned int merge = sheet->selection->merge;
+	unsigned int merge = tree->selection->merge;
 
-	choose_events(sheet);
-	if (sheet->separate & SEPARATE_CPU && !(merge & MERGE_CPU))
-		try_axis(sheet, BY_CPU, "cpu");
-	if (sheet->separate & SEPARATE_THREAD && !(merge & MERGE_TID))
-		try_axis(sheet, BY_TID, "tid");
-	else if (sheet->separate & SEPARATE_THREAD && !(merge & MERGE_TGID))
-		try_axis(sheet, BY_PID, "tgid");
+	choose_events(tree);
+	if (tree->separate & SEPARATE_CPU && !(merge & MERGE_CPU))
+		try_axis(tree, BY_CPU, "cpu");
+	if (tree->separate & SEPARATE_THREAD && !(merge & MERGE_TID))
+		try_axis(tree, BY_TID, "tid");
+	else if (tree->separate & SEPARATE_THREAD && !(merge & MERGE_TGID))
+		try_axis(tree, BY_PID, "tgid");
 }
 
-static void read_settings(struct sheet *sheet)
+static void read_settings(struct report_tree *tree)
 {
-	const char *separate = profile_info(&sheet->profile, INFO_SEPARATE);
-	const char *images = profile_info(&sheet->profile, INFO_IMAGES);
+	const char *separate = profile_info(&tree->profile, INFO_SEPARATE);
+	const char *images = profile_info(&tree->profile, INFO_IMAGES);
 
-	if (!separate || !separate_parse(separate, &sheet->separate))
-		sheet->separate = SEPARATE_LIB | SEPARATE_KERNEL;
+	if (!separate || !separate_parse(separate, &tree->separate))
+		tree->separate = SEPARATE_LIB | SEPARATE_KERNEL;
 	if (images && *images && strcmp(images, INFO_VARIOUS) != 0)
-		list_add(&sheet->image_filter, images);
-	sheet->vmlinux = profile_info(&sheet->profile, INFO_VMLINUX);
+		list_add(&tree->image_filter, images);
+	tree->vmlinux = profile_info(&tree->profile, INFO_VMLINUX);
 
-	sheet->paths = sheet->selection->paths;
-	if (sheet->vmlinux && *sheet->vmlinux == '/' && !sheet->paths.sysroot)
-		sheet->paths.vmlinux = sheet->vmlinux;
-	sheet->binaries.profile = &sheet->profile;
-	sheet->binaries.paths = &sheet->paths;
+	tree->paths = tree->selection->paths;
+	if (tree->vmlinux && *tree->vmlinux == '/' && !tree->paths.sysroot)
+		tree->paths.vmlinux = tree->vmlinux;
+	tree->binaries.profile = &tree->profile;
+	tree->binaries.paths = &tree->paths;
 }
 
-struct sheet *sheet_load(const struct selection *selection)
+struct report_tree *report_tree_load(const struct selection *selection)
 {
-	struct sheet *sheet = xcalloc(1, sizeof(*sheet));
+	struct report_tree *tree = xcalloc(1, sizeof(*tree));
 
-	sheet->selection = selection;
-	selection_load(selection, &sheet->profile);
-	read_settings(sheet);
-	choose_columns(sheet);
-	sheet->root = new_node(sheet);
-	for (size_t i = 0; i < (sheet->axis ? 1 : sheet->nr_columns); i++) {
-		add_samples(sheet, sheet->columns[i].event);
+	tree->selection = selection;
+	selection_load(selection, &tree->profile);
+	read_settings(tree);
+	choose_columns(tree);
+	tree->root = new_node(tree);
+	for (size_t i = 0; i < (tree->axis ? 1 : tree->nr_columns); i++) {
+		add_samples(tree, tree->columns[i].event);
 		if (selection->stacks)
-			add_arcs(sheet, sheet->columns[i].event);
+			add_arcs(tree, tree->columns[i].event);
 	}
-	if (!sheet->symbols.nr)
-		no_samples(sheet->root->children.nr ?
+	if (!tree->symbols.nr)
+		no_samples(tree->root->children.nr ?
 				   "no symbol matches in these images:" :
 				   "no image matches; these were recorded:",
-			   &sheet->recorded);
-	return sheet;
+			   &tree->recorded);
+	return tree;
 }
 
 static void add_cold_symbols(const struct node *sampled)
@@ -447,23 +448,23 @@ static void add_cold_symbols(const struct node *sampled)
 	symtab_free(&table);
 }
 
-void sheet_add_cold_symbols(struct sheet *sheet)
+void report_tree_add_cold_symbols(struct report_tree *tree)
 {
-	size_t sampled = sheet->symbols.nr;
+	size_t sampled = tree->symbols.nr;
 
 	for (size_t i = 0; i < sampled; i++)
-		if (sheet->symbols.at[i]->parent->children.at[0] ==
-		    sheet->symbols.at[i])
-			add_cold_symbols(sheet->symbols.at[i]);
+		if (tree->symbols.at[i]->parent->children.at[0] ==
+		    tree->symbols.at[i])
+			add_cold_symbols(tree->symbols.at[i]);
 }
 
 struct binary *node_binary(const struct node *node)
 {
-	struct sheet *sheet = node->sheet;
-	struct binary *binary = binaries_get(&sheet->binaries, node->mapping);
-	uint32_t known = sheet->names.nr_strings;
+	struct report_tree *tree = node->tree;
+	struct binary *binary = binaries_get(&tree->binaries, node->mapping);
+	uint32_t known = tree->names.nr_strings;
 
-	if (binary->error && strtab_add(&sheet->names, binary->error) == known)
+	if (binary->error && strtab_add(&tree->names, binary->error) == known)
 		warnx("%s", binary->error);
 	return binary;
 }
@@ -474,7 +475,7 @@ uint64_t node_address(const struct node *node)
 	const struct image_extent *extent =
 		image ? image_extent_at(image, node->offset) : NULL;
 	const struct mapping *mapping =
-		&node->sheet->profile.mappings[node->mapping];
+		&node->tree->profile.mappings[node->mapping];
 
 	if (extent)
 		return extent_address(extent, node->offset);
