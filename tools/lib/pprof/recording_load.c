@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "lib/base/create.h"
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/pprof/recording_members.h"
@@ -59,6 +60,7 @@ bool recording_read(struct profile *profile, int fd, const char *name,
 	uint8_t *data = NULL;
 	bool ok;
 
+	protect_input(fd);
 	if (result == READ_OTHER_KIND)
 		data = foreign_load(fd, name, members->start, &size, error);
 	gzip_reader_close(members);

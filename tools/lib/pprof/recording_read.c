@@ -4,7 +4,6 @@
 #include <obstack.h>
 #include <string.h>
 
-#include "lib/base/create.h"
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/pprof/recording_members.h"
@@ -400,7 +399,6 @@ enum read_result recording_read_members(struct profile *profile,
 	const char *fault;
 	bool ok = true;
 
-	protect_input(fd);
 	sample_reader_init(&reader.samples, profile, &reader.file, filter);
 	while (ok && (status = gzip_reader_next(members)) == MEMBER_WHOLE)
 		ok = read_member(&reader, members);
