@@ -11,6 +11,7 @@
 #include "histogram/histogram.h"
 #include "oprofilefs/oprofilefs.h"
 #include "perfctr/perfctr.h"
+#include "record/files.h"
 #include "sampler/defaults.h"
 #include "sampler/sampler.h"
 #include "uapi/version.h"
@@ -42,12 +43,17 @@ static int __init nmiprof_init(void)
 	err = np_perfctr_init();
 	if (err)
 		goto err_histogram;
-	err = np_oprofile_init();
+	err = np_record_init();
 	if (err)
 		goto err_perfctr;
+	err = np_oprofilefs_init(np_perfctr_new_root);
+	if (err)
+		goto err_record;
 	np_perfctr_graft();
 	return 0;
 
+err_record:
+	np_record_exit();
 err_perfctr:
 	np_perfctr_exit();
 err_histogram:
@@ -64,7 +70,8 @@ err_report:
 
 static void __exit nmiprof_exit(void)
 {
-	np_oprofile_exit();
+	np_oprofilefs_exit();
+	np_record_exit();
 	np_perfctr_exit();
 	np_histogram_exit();
 	proc_remove(np_proc_dir);

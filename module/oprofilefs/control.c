@@ -1,24 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The tree, and its files of settings and statistics. */
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 
 #include "arch/pmu.h"
 #include "core/access.h"
 #include "oprofile_arch.h"
-#include "oprofilefs/fs.h"
-#include "perfctr/perfctr.h"
-#include "record/cookie.h"
-#include "record/drain.h"
-#include "record/session.h"
-#include "record/stats.h"
+#include "oprofilefs/buffer.h"
+#include "oprofilefs/client.h"
+#include "oprofilefs/control.h"
+#include "oprofilefs/pinned.h"
+#include "oprofilefs/status.h"
 #include "sampler/defaults.h"
 
 #define MAX_NUMBER_SIZE 49
 #define MAX_TEXT_SIZE 2048
 
 /**
- * struct control - a small text file.  Both methods have np_session_mutex
+ * struct control - a small text file.  Both methods have np_files.lock
  * @show: prints it.  @inode tells the counter or CPU, and leads back here
  * @store: takes what was written, trimmed
  * @offset: of the number that the methods are about
@@ -35,47 +33,14 @@ struct control {
 	bool is_public;
 };
 
-/* The directory of one counter. */
-struct counter {
-	unsigned long enabled, event, count, unit_mask, kernel, user, extra;
-};
+struct inode *(*np_new_perfctr_root)(struct super_block *sb);
 
-static struct np_error *const why = &np_session_error;
-
-static struct np_session_settings files;
-static struct counter counters[NP_STREAM_MAX_EVENTS];
-/* The files have been written since a session last took its events. */
-static bool changed;
+static struct np_error *const why = &np_files.error;
+static struct np_session_settings *const files = &np_files.settings;
 
 static const struct control *control_of(const struct inode *inode)
 {
 	return np_node_of(inode)->data;
-}
-
-static void reset_sizes(struct np_session_settings *settings)
-{
-	settings->buffer_size = NP_DEFAULT_BUFFER_SIZE;
-	settings->buffer_watershed = NP_DEFAULT_WATERSHED;
-	settings->cpu_buffer_size = NP_DEFAULT_CPU_BUFFER_SIZE;
-}
-
-static void set_defaults(struct np_session_settings *settings)
-{
-	memset(settings, 0, sizeof(*settings));
-	settings->source = np_default_request.source;
-	settings->hz = np_default_request.hz;
-	reset_sizes(settings);
-}
-
-void np_files_init(void)
-{
-	set_defaults(&files);
-}
-
-/* No file can be open while the superblock is being made. */
-void np_files_reset_sizes(void)
-{
-	reset_sizes(&files);
 }
 
 /* With timer=1 the old tools must see a machine that has no counters. */
@@ -91,44 +56,6 @@ static bool has_cpu(unsigned int number)
 	return number < nr_cpu_ids && cpu_possible(number);
 }
 
-static int add_counter(struct np_event_list *list, unsigned int number)
-{
-	const struct counter *counter = &counters[number];
-	struct np_sampled_event *sampled = &list->events[list->nr++];
-
-	if (!counter->count)
-		return np_fail(why, -EINVAL, "%u/count is 0", number);
-	if (!counter->user && !counter->kernel)
-		return np_fail(why, -EINVAL, "%u/user and %u/kernel are both 0",
-			       number, number);
-	np_event_raw(&sampled->event,
-		     np_oprofile_raw_event(counter->event, counter->unit_mask,
-					   counter->extra),
-		     counter->user, counter->kernel);
-	sampled->period = counter->count;
-	sampled->counter = number;
-	return 0;
-}
-
-int np_files_settings(struct np_session_settings *settings, bool defaults)
-{
-	unsigned int i;
-	int err = 0;
-
-	lockdep_assert_held(&np_session_mutex);
-	if (defaults) {
-		set_defaults(settings);
-		return 0;
-	}
-	*settings = files;
-	for (i = 0; !err && !files.events.nr && i < ARRAY_SIZE(counters); i++)
-		if (counters[i].enabled)
-			err = add_counter(&settings->events, i);
-	if (!err)
-		changed = false;
-	return err;
-}
-
 /* As OProfile did: any base, and junk is 0. */
 static unsigned long to_number(const char *text)
 {
@@ -139,7 +66,7 @@ static unsigned long to_number(const char *text)
 
 static unsigned long *setting_of(const struct inode *inode)
 {
-	return (void *)&files + control_of(inode)->offset;
+	return (void *)files + control_of(inode)->offset;
 }
 
 static void show_setting(struct seq_file *m, const struct inode *inode)
@@ -159,9 +86,15 @@ static int store_depth(char *text, const struct inode *inode)
 						      store_setting(text, inode);
 }
 
+static int store_stack_bytes(char *text, const struct inode *inode)
+{
+	return np_check_stack_bytes(to_number(text), why) ?:
+		       store_setting(text, inode);
+}
+
 static unsigned long *counter_field_of(const struct inode *inode)
 {
-	return (void *)&counters[np_number_of(inode)] +
+	return (void *)&np_files.counters[np_number_of(inode)] +
 	       control_of(inode)->offset;
 }
 
@@ -178,37 +111,23 @@ static int store_counter(char *text, const struct inode *inode)
 
 static void show_enable(struct seq_file *m, const struct inode *inode)
 {
-	seq_printf(m, "%d\n", np_session_is_running());
-}
+	struct np_session *session = np_registry_featured();
 
-static int start_with_new_settings(void)
-{
-	struct np_session_settings *settings;
-	int err;
-
-	settings = kmalloc(sizeof(*settings), GFP_KERNEL);
-	if (!settings)
-		return np_fail(why, -ENOMEM, "no memory for the settings");
-	err = np_files_settings(settings, false) ?: np_session_start(settings);
-	changed = err;
-	kfree(settings);
-	return err;
+	seq_printf(m, "%d\n", np_session_is_running(session));
+	np_session_put(session);
 }
 
 static int store_enable(char *text, const struct inode *inode)
 {
-	if (!to_number(text)) {
-		np_session_stop();
-		return 0;
-	}
-	if (changed && np_session_follows_files())
-		return start_with_new_settings();
-	return np_session_start(NULL);
+	if (to_number(text))
+		return np_files_start();
+	np_files_act(np_session_stop);
+	return 0;
 }
 
 static int store_dump(char *text, const struct inode *inode)
 {
-	np_session_dump();
+	np_files_act(np_session_dump);
 	return 0;
 }
 
@@ -235,7 +154,7 @@ static int store_time_slice(char *text, const struct inode *inode)
 
 static void show_source(struct seq_file *m, const struct inode *inode)
 {
-	seq_printf(m, "%s\n", np_source_name(files.source));
+	seq_printf(m, "%s\n", np_source_name(files->source));
 }
 
 static int store_source(char *text, const struct inode *inode)
@@ -244,13 +163,13 @@ static int store_source(char *text, const struct inode *inode)
 	int err = np_source_parse(&source, text, why);
 
 	if (!err)
-		files.source = source;
+		files->source = source;
 	return err;
 }
 
 static void show_hz(struct seq_file *m, const struct inode *inode)
 {
-	seq_printf(m, "%u\n", files.hz);
+	seq_printf(m, "%u\n", files->hz);
 }
 
 static int store_hz(char *text, const struct inode *inode)
@@ -259,7 +178,7 @@ static int store_hz(char *text, const struct inode *inode)
 	int err = np_parse_hz(&hz, text, why);
 
 	if (!err)
-		files.hz = hz;
+		files->hz = hz;
 	return err;
 }
 
@@ -267,8 +186,8 @@ static void show_events(struct seq_file *m, const struct inode *inode)
 {
 	unsigned int i;
 
-	for (i = 0; i < files.events.nr; i++) {
-		const struct np_sampled_event *e = &files.events.events[i];
+	for (i = 0; i < files->events.nr; i++) {
+		const struct np_event_request *e = &files->events.events[i];
 
 		seq_printf(m, "%s%s", i ? " " : "", e->event.name);
 		if (e->period)
@@ -286,41 +205,42 @@ static int store_events(char *text, const struct inode *inode)
 		return np_fail(why, -ENOMEM, "no memory for the events");
 	err = np_parse_event_list(list, text, why);
 	if (!err)
-		files.events = *list;
+		files->events = *list;
 	kfree(list);
 	return err;
 }
 
 static void show_status(struct seq_file *m, const struct inode *inode)
 {
-	np_session_show(m, files.source, files.hz);
+	np_show_status(m);
 }
 
 static void show_cpu_stat(struct seq_file *m, const struct inode *inode)
 {
-	void *stats = per_cpu_ptr(&np_cpu_stats, np_number_of(inode));
-	unsigned long *count = stats + control_of(inode)->offset;
+	struct np_session *session = np_registry_featured();
+	unsigned long count = 0;
 
-	seq_printf(m, "%lu\n", READ_ONCE(*count));
+	if (session) {
+		void *stats = &np_buffer_of(&session->capture.buffers,
+					    np_number_of(inode))
+				       ->stats;
+
+		count = READ_ONCE(
+			*(unsigned long *)(stats + control_of(inode)->offset));
+	}
+	seq_printf(m, "%lu\n", count);
+	np_session_put(session);
 }
 
-static void show_drain_stat(struct seq_file *m, const struct inode *inode)
+static void show_total(struct seq_file *m, const struct inode *inode)
 {
-	u64 *count = (void *)&np_drain_stats + control_of(inode)->offset;
+	struct np_session *session = np_registry_featured();
+	struct np_session_totals totals;
 
-	mutex_lock(&np_drain_mutex);
-	seq_printf(m, "%llu\n", *count);
-	mutex_unlock(&np_drain_mutex);
-}
-
-static void show_no_mm(struct seq_file *m, const struct inode *inode)
-{
-	u64 counts[NP_NR_COUNTS];
-
-	mutex_lock(&np_drain_mutex);
-	np_stats_sum(counts);
-	mutex_unlock(&np_drain_mutex);
-	seq_printf(m, "%llu\n", counts[NP_COUNT_LOST_NO_MM]);
+	np_session_totals(session, &totals);
+	seq_printf(m, "%llu\n",
+		   *(u64 *)((void *)&totals + control_of(inode)->offset));
+	np_session_put(session);
 }
 
 static int control_show(struct seq_file *m, void *unused)
@@ -329,10 +249,10 @@ static int control_show(struct seq_file *m, void *unused)
 
 	if (!control_of(inode)->show)
 		return -EINVAL;
-	if (mutex_lock_interruptible(&np_session_mutex))
+	if (mutex_lock_interruptible(&np_files.lock))
 		return -ERESTARTSYS;
 	control_of(inode)->show(m, inode);
-	mutex_unlock(&np_session_mutex);
+	mutex_unlock(&np_files.lock);
 	return 0;
 }
 
@@ -355,11 +275,11 @@ static int store(const struct inode *inode, char *text, size_t count,
 			name, limit);
 	if (control->is_action)
 		return control->store(strim(text), inode);
-	if (np_session_is_running())
+	if (np_session_is_running(np_files.session))
 		return np_fail(why, -EBUSY,
 			       "%s cannot change while enable is 1", name);
 	err = control->store(strim(text), inode);
-	changed |= !err;
+	np_files.changed |= !err;
 	return err;
 }
 
@@ -374,10 +294,10 @@ static ssize_t control_write(struct file *file, const char __user *from,
 	text = memdup_user_nul(from, min_t(size_t, count, MAX_TEXT_SIZE));
 	if (IS_ERR(text))
 		return PTR_ERR(text);
-	err = mutex_lock_interruptible(&np_session_mutex);
+	err = mutex_lock_interruptible(&np_files.lock);
 	if (!err) {
 		err = store(file_inode(file), text, count, *pos);
-		mutex_unlock(&np_session_mutex);
+		mutex_unlock(&np_files.lock);
 	}
 	kfree(text);
 	return err ?: count;
@@ -399,19 +319,10 @@ static const struct file_operations control_fops = {
 	.release = single_release,
 };
 
-static int cookies_open(struct inode *inode, struct file *file)
+static struct inode *make_perfctr(struct super_block *sb)
 {
-	if (!np_privileged(file))
-		return -EPERM;
-	return seq_open(file, &np_cookies_seq_ops);
+	return np_new_perfctr_root(sb);
 }
-
-static const struct file_operations cookies_fops = {
-	.open = cookies_open,
-	.llseek = seq_lseek,
-	.read = seq_read,
-	.release = seq_release,
-};
 
 /* clang-format off */
 #define CONTROL(_name, _mode, ...) {					\
@@ -423,13 +334,13 @@ static const struct file_operations cookies_fops = {
 		offsetof(struct np_session_settings, field))
 #define COUNTER(field)							\
 	CONTROL(#field, 0644, show_counter, store_counter,		\
-		offsetof(struct counter, field))
+		offsetof(struct np_counter_files, field))
 #define CPU_STAT(name, field)						\
 	CONTROL(name, 0444, show_cpu_stat, NULL,			\
 		offsetof(struct np_cpu_stats, field))
-#define DRAIN_STAT(name, field)						\
-	CONTROL(name, 0444, show_drain_stat, NULL,			\
-		offsetof(struct np_drain_stats, field))
+#define TOTAL(name, field)						\
+	CONTROL(name, 0444, show_total, NULL,				\
+		offsetof(struct np_session_totals, field))
 /* clang-format on */
 
 static const struct np_node counter_nodes[] = {
@@ -446,10 +357,10 @@ static const struct np_node cpu_nodes[] = {
 };
 
 static const struct np_node stats_nodes[] = {
-	DRAIN_STAT("event_lost_overflow", lost_words),
-	CONTROL("sample_lost_no_mm", 0444, show_no_mm),
-	DRAIN_STAT("sample_lost_no_mapping", no_mapping),
-	DRAIN_STAT("bt_lost_no_mapping", bt_no_mapping),
+	TOTAL("event_lost_overflow", drain.lost_words),
+	TOTAL("sample_lost_no_mm", counts[NP_COUNT_LOST_NO_MM]),
+	TOTAL("sample_lost_no_mapping", drain.no_mapping),
+	TOTAL("bt_lost_no_mapping", drain.bt_no_mapping),
 	{ "cpu", S_IFDIR | 0755, .children = cpu_nodes, .has = has_cpu },
 	{},
 };
@@ -468,15 +379,16 @@ static const struct np_node root_nodes[] = {
 	{ "", S_IFDIR | 0755, .children = counter_nodes, .has = has_counter },
 	{ "stats", S_IFDIR | 0755, .children = stats_nodes },
 
+	SETTING(stack_bytes, store_stack_bytes),
 	CONTROL("source", 0644, show_source, store_source),
 	CONTROL("hz", 0644, show_hz, store_hz),
 	CONTROL("events", 0644, show_events, store_events, .is_text = true,
 		.is_public = true),
 	CONTROL("status", 0444, show_status, .is_public = true),
 	{ "stream", S_IFREG | 0644, &np_stream_fops },
-	{ "cookies", S_IFREG | 0444, &cookies_fops },
+	{ "cookies", S_IFREG | 0444, &np_cookies_fops },
 	{ "files", S_IFDIR, .make = np_pinned_directory },
-	{ "perfctr", S_IFDIR, .make = np_perfctr_new_root },
+	{ "perfctr", S_IFDIR, .make = make_perfctr },
 	{},
 };
 

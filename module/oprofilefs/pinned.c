@@ -7,10 +7,14 @@
 #include <linux/capability.h>
 #include <linux/cred.h>
 #include <linux/file.h>
+#include <linux/seq_file.h>
 #include <linux/user_namespace.h>
 
-#include "oprofilefs/fs.h"
-#include "record/cookie.h"
+#include "core/access.h"
+#include "oprofilefs/node.h"
+#include "oprofilefs/pinned.h"
+#include "record/pin.h"
+#include "record/registry.h"
 
 #define NAME_SIZE (2 * sizeof(long) + 1)
 
@@ -19,22 +23,63 @@ static unsigned long cookie_of(const struct inode *inode)
 	return (unsigned long)inode->i_private;
 }
 
+/* The cookies of the session that the files show, or NULL.  Unlock either way. */
+static struct np_cookies *lock_cookies(struct np_session **session)
+{
+	*session = np_registry_featured();
+	if (!*session)
+		return NULL;
+	mutex_lock(&(*session)->drain.lock);
+	return (*session)->drain.out.cookies;
+}
+
+static void unlock_cookies(struct np_session *session)
+{
+	if (session)
+		mutex_unlock(&session->drain.lock);
+	np_session_put(session);
+}
+
+static bool get_path(unsigned long cookie, struct path *path)
+{
+	struct np_session *session;
+	struct np_cookies *cookies = lock_cookies(&session);
+	bool found = cookies && np_cookie_get_path(cookies, cookie, path);
+
+	unlock_cookies(session);
+	return found;
+}
+
+static unsigned long next_pinned(unsigned long cookie)
+{
+	struct np_session *session;
+	struct np_cookies *cookies = lock_cookies(&session);
+
+	cookie = cookies ? np_cookie_next_pinned(cookies, cookie) : 0;
+	unlock_cookies(session);
+	return cookie;
+}
+
 static int pinned_open(struct inode *inode, struct file *file)
 {
 	struct file *real;
 	struct path path;
+	int err;
 
-	/* This goes around the permissions of the file and its directories. */
+	/* This goes around the permissions of the file's directories. */
 	if (!file_ns_capable(file, &init_user_ns, CAP_SYS_ADMIN))
 		return -EPERM;
 	if (file->f_mode & FMODE_WRITE)
 		return -EACCES;
-	if (!np_cookie_get_path(cookie_of(inode), &path))
+	if (!get_path(cookie_of(inode), &path))
 		return -ENOENT;
+	/* FUSE refuses even root a user's files, lest their daemon stall it. */
+	err = path_permission(&path, MAY_READ);
 	/* Without O_NONBLOCK, the file's owner could stall us with a lease. */
-	real = dentry_open(&path, O_RDONLY | O_LARGEFILE | O_NONBLOCK,
-			   file->f_cred);
-	path_put(&path);
+	real = err ? ERR_PTR(err) :
+		     dentry_open(&path, O_RDONLY | O_LARGEFILE | O_NONBLOCK,
+				 file->f_cred);
+	np_pin_put(&path);
 	if (IS_ERR(real))
 		return PTR_ERR(real);
 	file->private_data = real;
@@ -75,8 +120,7 @@ static struct dentry *pinned_lookup(struct inode *dir, struct dentry *dentry,
 	if (kstrtoul(dentry->d_name.name, 16, &cookie))
 		return ERR_PTR(-ENOENT);
 	format_cookie(name, cookie);
-	if (strcmp(name, dentry->d_name.name) ||
-	    !np_cookie_get_path(cookie, &path))
+	if (strcmp(name, dentry->d_name.name) || !get_path(cookie, &path))
 		return ERR_PTR(-ENOENT);
 
 	inode = np_oprofilefs_inode(dir->i_sb, S_IFREG | 0400);
@@ -87,7 +131,7 @@ static struct dentry *pinned_lookup(struct inode *dir, struct dentry *dentry,
 		inode->i_private = (void *)cookie;
 		inode->i_fop = &pinned_fops;
 	}
-	path_put(&path);
+	np_pin_put(&path);
 	if (!inode)
 		return ERR_PTR(-ENOMEM);
 	d_add(dentry, inode);
@@ -98,9 +142,15 @@ static struct dentry *pinned_lookup(struct inode *dir, struct dentry *dentry,
 
 static int pinned_unlink(struct inode *dir, struct dentry *dentry)
 {
+	struct np_session *session;
+	struct np_cookies *cookies;
+
 	if (!perfmon_capable())
 		return -EPERM;
-	np_cookie_unpin(cookie_of(d_inode(dentry)));
+	cookies = lock_cookies(&session);
+	if (cookies)
+		np_cookie_unpin(cookies, cookie_of(d_inode(dentry)));
+	unlock_cookies(session);
 	clear_nlink(d_inode(dentry));
 	return 0;
 }
@@ -113,7 +163,7 @@ static int pinned_iterate(struct file *file, struct dir_context *ctx)
 
 	if (!dir_emit_dots(file, ctx))
 		return 0;
-	while ((cookie = np_cookie_next_pinned(ctx->pos - 1))) {
+	while ((cookie = next_pinned(ctx->pos - 1))) {
 		ctx->pos = cookie + 1;
 		if (!dir_emit(ctx, name, format_cookie(name, cookie), cookie,
 			      DT_REG))
@@ -146,3 +196,38 @@ struct inode *np_pinned_directory(struct super_block *sb)
 	}
 	return inode;
 }
+
+static int cookies_show(struct seq_file *m, void *unused)
+{
+	struct np_session *session;
+	struct np_cookies *cookies = lock_cookies(&session);
+	const struct np_cookie_info *info;
+	unsigned long next = 1;
+
+	while (cookies && (info = np_cookie_from(cookies, next))) {
+		next = info->file.cookie + 1;
+		if (!info->name || info->is_cgroup)
+			continue;
+		seq_printf(m, "%llx ", info->file.cookie);
+		seq_escape_str(m, info->name,
+			       ESCAPE_OCTAL | ESCAPE_NP | ESCAPE_APPEND, "\\");
+		seq_puts(m, info->file.flags & NP_FILE_DELETED ?
+				    " (deleted)\n" :
+				    "\n");
+	}
+	unlock_cookies(session);
+	return 0;
+}
+
+static int cookies_open(struct inode *inode, struct file *file)
+{
+	return np_privileged(file) ? single_open(file, cookies_show, NULL) :
+				     -EPERM;
+}
+
+const struct file_operations np_cookies_fops = {
+	.open = cookies_open,
+	.llseek = seq_lseek,
+	.read = seq_read,
+	.release = single_release,
+};

@@ -5,23 +5,22 @@
  * the page cache is enough and no filesystem can make the drain wait.
  *
  * The page's owner may be writing to it.  Each header is therefore copied once,
- * and only the copy is checked and used.
+ * and only the copy is checked and used.  The page may also be one that the
+ * kernel has no mapping of, as memfd_secret()'s are, so a copy may fail.
  */
 #include <linux/elf.h>
 #include <linux/highmem.h>
 #include <linux/pagemap.h>
+#include <linux/uaccess.h>
 
-#include "record/cookie.h"
+#include "record/build_id.h"
 
 #define NOTE_GNU_BUILD_ID 3
 
 static bool fetch(void *to, const u8 *page, u64 offset, size_t size)
 {
-	if (offset > PAGE_SIZE - size)
-		return false;
-	memcpy(to, page + offset, size);
-	barrier();
-	return true;
+	return offset <= PAGE_SIZE - size &&
+	       !copy_from_kernel_nofault(to, page + offset, size);
 }
 
 static unsigned int search_notes(const u8 *page, const Elf64_Phdr *segment,

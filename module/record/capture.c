@@ -1,45 +1,58 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Takes a sample.  Everything above np_capture_ops runs in NMI context, and
- * writes to this CPU's memory alone unless an address misses the cache.
+ * Takes a sample.  All but np_capture_reset() runs in NMI context, and writes to
+ * this CPU's memory alone unless an address misses the cache.
  */
-#include <linux/cpuhotplug.h>
 #include <linux/mm.h>
 #include <linux/ptrace.h>
+#include <linux/sched/mm.h>
 #include <linux/sched/task_stack.h>
-#include <linux/slab.h>
+#include <linux/timekeeping.h>
 
 #include "arch/unwind.h"
+#include "compat/cgroup.h"
 #include "record/capture.h"
-#include "record/cookie.h"
-#include "record/stats.h"
-#include "task/target.h"
+#include "record/user_stack.h"
+#include "user_regs.h"
 
-#define ENTRY_SIZE (2 * sizeof(long))
-#define MIN_ENTRIES 512UL
-#define MAX_ENTRIES (1UL << 22)
+/* Stacks leave this part of a ring to samples that must do without theirs. */
+#define RESERVED_PART 8
 
-static DEFINE_PER_CPU(struct np_cpu_buffer *, cpu_buffers);
-static unsigned long ring_size;
-static int hotplug_state;
-static void (*kick_drain)(void);
-
-static noinline void meet_task(struct np_cpu_buffer *buffer)
+u64 np_capture_time(const struct np_capture *capture, u64 ago_ns)
 {
-	struct np_task_identity *last = &buffer->last;
-
-	/* A dead task's ancestors are out of reach, so keep the verdict. */
-	if (last->pid != current->pid ||
-	    last->start_time != current->start_time || pid_alive(current))
-		buffer->last_is_target = np_current_is_target();
-	buffer->last_is_written = false;
-	last->pid = current->pid;
-	last->start_time = current->start_time;
-	last->exec_id = current->self_exec_id;
-	memcpy(last->comm, current->comm, sizeof(last->comm));
+	return max_t(s64, ktime_get_mono_fast_ns() - ago_ns - capture->start_ns,
+		     0);
 }
 
-static bool is_last_task(const struct np_task_identity *last)
+/*
+ * In each new step of time the task is described again and the cache emptied,
+ * which shows a change of cgroup and renews the pins of the files in use.
+ */
+static void look_at_clock(const struct np_capture *capture,
+			  struct np_cpu_buffer *buffer)
+{
+	u32 into_step;
+
+	buffer->time_ns = np_capture_time(capture, 0);
+	if (buffer->time_ns >= buffer->step_end_ns) {
+		div_u64_rem(buffer->time_ns, NP_STREAM_TIME_STEP_NS,
+			    &into_step);
+		buffer->step_end_ns =
+			buffer->time_ns - into_step + NP_STREAM_TIME_STEP_NS;
+		buffer->due = NP_RECORD_TASK | NP_RECORD_TIME;
+		np_resolver_forget(buffer->resolver);
+	}
+
+	buffer->look_at = jiffies;
+	if (capture->timestamps)
+		buffer->due |= NP_RECORD_TIME;
+	else if (!np_targets_may_change(&capture->targets))
+		buffer->look_at +=
+			(u32)(buffer->step_end_ns - buffer->time_ns) /
+			TICK_NSEC;
+}
+
+static __always_inline bool is_last_task(const struct np_task_identity *last)
 {
 	u64 comm[ARRAY_SIZE(last->comm)];
 
@@ -51,16 +64,53 @@ static bool is_last_task(const struct np_task_identity *last)
 	       last->comm[0] == comm[0] && last->comm[1] == comm[1];
 }
 
-/* Where current entered the kernel, or NULL if that is not in current->mm. */
-static struct pt_regs *entry_regs(void)
+static noinline void meet_task(const struct np_capture *capture,
+			       struct np_cpu_buffer *buffer)
+{
+	struct np_task_identity *last = &buffer->last;
+
+	if (time_after_eq(jiffies, buffer->look_at))
+		look_at_clock(capture, buffer);
+
+	/* A dead task's ancestors are out of reach, so keep the verdict. */
+	if (last->pid != current->pid ||
+	    last->start_time != current->start_time || pid_alive(current))
+		buffer->last_is_target =
+			np_is_target(&capture->targets, current);
+	if (is_last_task(last))
+		return;
+	buffer->due |= NP_RECORD_TASK;
+	last->pid = current->pid;
+	last->start_time = current->start_time;
+	last->exec_id = current->self_exec_id;
+	memcpy(last->comm, current->comm, sizeof(last->comm));
+}
+
+static __always_inline bool current_is_target(const struct np_capture *capture,
+					      struct np_cpu_buffer *buffer)
+{
+	if (!is_last_task(&buffer->last) ||
+	    time_after_eq(jiffies, buffer->look_at))
+		meet_task(capture, buffer);
+	return buffer->last_is_target;
+}
+
+struct pt_regs *np_entry_regs(struct task_struct *task)
 {
 	struct pt_regs *regs;
 
-	if (!current->mm || current->flags & PF_KTHREAD || current->in_execve)
+	if (!task->mm || task->flags & PF_KTHREAD || task->in_execve)
 		return NULL;
-	regs = task_pt_regs(current);
+	regs = task_pt_regs(task);
 	/* The workers of io_uring and vhost never were in user mode. */
 	return user_mode(regs) && instruction_pointer(regs) ? regs : NULL;
+}
+
+static struct pt_regs *regs_behind(struct pt_regs *interrupted)
+{
+	struct pt_regs *regs = np_entry_regs(current);
+
+	return regs && np_user_regs_are_saved(interrupted, regs) ? regs : NULL;
 }
 
 /* Adds @regs' own frame and up to @callers more.  False on a cache miss. */
@@ -70,7 +120,7 @@ static __always_inline bool add_user_frames(struct np_cpu_buffer *buffer,
 					    unsigned int callers)
 {
 	const struct np_space *space =
-		np_resolver_space(&buffer->resolver, current->mm);
+		np_resolver_space(buffer->resolver, current->mm);
 	struct np_frame *frames = np_record_user(record);
 	bool resolved =
 		np_space_lookup(space, instruction_pointer(regs), frames);
@@ -85,141 +135,265 @@ static __always_inline bool add_user_frames(struct np_cpu_buffer *buffer,
 	return resolved;
 }
 
-static bool add_kernel_callers(struct np_cpu_buffer *buffer,
-			       struct np_record *record, struct pt_regs *regs,
-			       unsigned int depth)
+/* Goes on from the kernel's frames, unless there is no room or no @regs. */
+static __always_inline bool add_user_part(const struct np_capture *capture,
+					  struct np_cpu_buffer *buffer,
+					  struct np_record *record,
+					  struct pt_regs *regs)
 {
-	unsigned int callers =
-		np_unwind_kernel(regs, &record->kernel[1], depth);
+	unsigned int depth = capture->depth;
+	bool resolved = true;
 
-	record->nr_kernel += callers;
-	regs = entry_regs();
-	return !regs || callers == depth ||
-	       add_user_frames(buffer, record, regs, depth - callers - 1);
+	if (regs && record->nr_kernel <= depth)
+		resolved = add_user_frames(
+			buffer, record, regs,
+			capture->stack_bytes ? 0 : depth - record->nr_kernel);
+	if (depth && record->nr_kernel + record->nr_user > depth)
+		buffer->stats.backtrace_aborted++;
+	return resolved;
+}
+
+/* Returns the user registers, if the stack is to go on from there. */
+static __always_inline struct pt_regs *
+add_kernel_frames(struct np_record *record, struct pt_regs *regs,
+		  unsigned int depth)
+{
+	record->nr_kernel = 1;
+	record->kernel[0] = instruction_pointer(regs);
+	if (!depth)
+		return NULL;
+	record->nr_kernel += np_unwind_kernel(regs, &record->kernel[1], depth);
+	return regs_behind(regs);
+}
+
+void np_describe_task(const struct np_capture *capture,
+		      struct task_struct *task, struct mm_struct *mm,
+		      struct np_task *description, struct np_pending *pending)
+{
+	struct np_cookies *cookies = capture->buffers.resolver.cookies;
+	struct cgroup *cgroup;
+
+	memcpy(description->comm, task->comm, sizeof(description->comm));
+	description->comm[sizeof(description->comm) - 1] = '\0';
+	description->exe = mm ? np_cookie_find_exe(cookies, mm) :
+				NP_COOKIE_ANON;
+	description->cgroup = 0;
+
+	rcu_read_lock();
+	np_target_numbers(&capture->targets, task, &description->numbers);
+	cgroup = capture->cgroups ? np_cgroup_of(task) : NULL;
+	if (cgroup)
+		description->cgroup = np_cookie_find_cgroup(cookies, cgroup);
+	if (description->cgroup == NP_COOKIE_UNRESOLVED &&
+	    np_cgroup_tryget(cgroup))
+		pending->cgroup = cgroup;
+	rcu_read_unlock();
 }
 
 /* False if the task's program has no cookie yet. */
-static noinline bool add_task(struct np_cpu_buffer *buffer,
-			      struct np_record *record)
+static bool add_task(const struct np_capture *capture,
+		     struct np_cpu_buffer *buffer, struct np_record *record,
+		     struct np_pending *pending)
 {
 	struct np_task *task = np_record_task(record);
 
-	record->flags = NP_RECORD_TASK;
-	np_describe_current(task);
-	task->exe = NP_COOKIE_ANON;
-	if (current->mm && !(current->flags & PF_KTHREAD))
-		task->exe = np_cookie_of_exe(current->mm);
-
+	np_describe_task(capture, current,
+			 current->flags & PF_KTHREAD ? NULL : current->mm, task,
+			 pending);
+	if (task->exe != NP_COOKIE_UNRESOLVED)
+		return true;
 	/* In exec the program may not be mapped yet: ask again next time. */
-	buffer->last_is_written = task->exe != NP_COOKIE_UNRESOLVED;
-	return buffer->last_is_written || current->in_execve;
+	buffer->due = NP_RECORD_TASK;
+	return current->in_execve;
 }
 
-static void write_record(struct np_cpu_buffer *buffer,
-			 const struct np_channel *channel, struct pt_regs *regs)
+/* Returns the record's end.  Clears *@resolved if it needs a list of mappings. */
+static void *add_stack(const struct np_capture *capture,
+		       struct np_cpu_buffer *buffer, struct np_record *record,
+		       struct pt_regs *regs, bool *resolved)
 {
-	struct np_record *record = np_ring_at(&buffer->ring, buffer->ring.head);
-	unsigned int depth = channel->depth;
-	bool resolved = true;
+	struct np_user_stack *stack = np_record_stack(record);
+	struct np_maps *maps = buffer->resolver->maps;
+	long room = np_ring_room(&buffer->ring) -
+		    NP_RECORD_MAX_SIZE(capture->depth) - NP_USER_STACK_OVERHEAD;
+	const struct np_stack_source source = {
+		.task = current,
+		.mm = current->mm,
+		.regs = regs,
+		.limit = capture->stack_bytes,
+		.room = max_t(long, room - buffer->ring.size / RESERVED_PART,
+			      0),
+	};
+	void *end = np_user_stack_copy(stack, &source);
+
+	if (!end)
+		return stack;
+	record->flags |= NP_RECORD_STACK;
+	stack->header.maps_writer = maps->writer;
+	stack->header.maps_serial = np_maps_recall(maps, current->mm);
+	*resolved &= stack->header.maps_serial != 0;
+	return end;
+}
+
+static __always_inline void commit(struct np_cpu_buffer *buffer,
+				   struct np_record *record, void *end)
+{
+	size_t size = end - (void *)record;
+
+	record->units = size / NP_RECORD_UNIT;
+	np_ring_commit(&buffer->ring, size);
+}
+
+/* For a record that has more than its frames, or is not @resolved. */
+static noinline void complete_record(const struct np_capture *capture,
+				     struct np_cpu_buffer *buffer,
+				     struct np_record *record,
+				     struct pt_regs *user_regs, bool resolved,
+				     const struct np_wall_sample *sample)
+{
+	struct np_pending pending = { .record = record };
 	void *end;
 
-	*record = (struct np_record){ .counter = channel->counter };
-	if (user_mode(regs)) {
-		resolved = add_user_frames(buffer, record, regs, depth);
-	} else {
-		if (np_found_idle())
-			this_cpu_inc(np_cpu_stats.idle);
-		record->nr_kernel = 1;
-		record->kernel[0] = instruction_pointer(regs);
-		if (depth)
-			resolved =
-				add_kernel_callers(buffer, record, regs, depth);
+	record->flags = buffer->due;
+	buffer->due = 0;
+	if (record->flags & NP_RECORD_TASK)
+		resolved &= add_task(capture, buffer, record, &pending);
+	if (sample) {
+		record->flags |= NP_RECORD_TIME | NP_RECORD_WALL;
+		*np_record_time(record) =
+			np_capture_time(capture, sample->ago_ns);
+		*np_record_wall(record) = sample->wall;
+	} else if (record->flags & NP_RECORD_TIME) {
+		*np_record_time(record) = buffer->time_ns;
 	}
-	if (depth && record->nr_kernel + record->nr_user > depth)
-		this_cpu_inc(np_cpu_stats.backtrace_aborted);
 
-	end = np_record_task(record);
-	if (!buffer->last_is_written) {
-		resolved &= add_task(buffer, record);
-		end += sizeof(struct np_task);
+	if (capture->stack_bytes && record->nr_user)
+		end = add_stack(capture, buffer, record, user_regs, &resolved);
+	else
+		end = np_record_stack(record);
+	if (resolved && !pending.cgroup)
+		return commit(buffer, record, end);
+
+	if (!resolved) {
+		/* So the mappings are still there if the task exits first. */
+		pending.mm = current->mm;
+		mmget(pending.mm);
 	}
-	record->size = end - (void *)record;
-	if (unlikely(!resolved)) {
-		record->size += sizeof(struct np_pending);
-		record->flags |= NP_RECORD_PENDING;
-		np_resolver_submit(&buffer->resolver, record, end);
-	}
-	np_ring_commit(&buffer->ring, record->size);
+	*(struct np_pending *)end = pending;
+	record->flags |= NP_RECORD_PENDING;
+	np_resolver_submit(buffer->resolver, end);
+	commit(buffer, record, end + sizeof(pending));
 }
 
-static void capture(struct np_cpu_buffer *buffer,
-		    const struct np_channel *channel, struct pt_regs *regs,
-		    bool late)
+static __always_inline struct np_record *
+begin_record(const struct np_sampled_event *event, struct np_cpu_buffer *buffer,
+	     unsigned int weight)
 {
-	unsigned long room;
+	const struct np_capture *capture = event->capture;
+	unsigned long room = np_ring_room(&buffer->ring);
+	struct np_record *record;
 
-	if (!is_last_task(&buffer->last))
-		meet_task(buffer);
-	if (!buffer->last_is_target)
-		return;
-	this_cpu_inc(np_cpu_stats.received);
-	if (late)
-		this_cpu_inc(np_cpu_stats.late);
+	if (unlikely(room < buffer->ring.size / 2 + NP_RING_ENTRY_SIZE)) {
+		if (!READ_ONCE(buffer->kicked)) {
+			WRITE_ONCE(buffer->kicked, true);
+			irq_work_queue(&buffer->kick);
+		}
+		if (room < NP_RECORD_MAX_SIZE(capture->depth) +
+				   (capture->stack_bytes ?
+					    NP_USER_STACK_OVERHEAD :
+					    0)) {
+			buffer->stats.lost_overflow += weight;
+			return NULL;
+		}
+	}
+	record = np_ring_at(&buffer->ring, buffer->ring.head);
+	*record = (struct np_record){ .counter = event->counter };
+	return record;
+}
+
+/* @sample is NULL for any event but the wall clock. */
+static __always_inline void capture_at(const struct np_sampled_event *event,
+				       struct np_cpu_buffer *buffer,
+				       struct pt_regs *regs,
+				       const struct np_wall_sample *sample)
+{
+	const unsigned int weight = sample ? sample->wall.periods : 1;
+	const struct np_capture *capture = event->capture;
+	struct np_record *record;
+	bool resolved;
 
 	/* The interrupt of a user-mode event may skid into the kernel. */
-	if (unlikely(!channel->sampler.event.kernel) && !user_mode(regs))
-		regs = entry_regs();
+	if (unlikely(!event->kernel) && !user_mode(regs))
+		regs = regs_behind(regs);
 	if (unlikely(!regs || (user_mode(regs) && !current->mm))) {
-		this_cpu_inc(np_cpu_stats.no_mm);
+		buffer->stats.no_mm += weight;
 		return;
 	}
 	if (unlikely(instruction_pointer(regs) == ULONG_MAX)) {
-		this_cpu_inc(np_cpu_stats.invalid_eip);
+		buffer->stats.invalid_eip += weight;
 		return;
 	}
+	record = begin_record(event, buffer, weight);
+	if (unlikely(!record))
+		return;
 
-	room = np_ring_room(&buffer->ring);
-	if (likely(room >= NP_RECORD_MAX_SIZE(channel->depth)))
-		write_record(buffer, channel, regs);
+	if (user_mode(regs)) {
+		resolved = add_user_part(capture, buffer, record, regs);
+	} else {
+		buffer->stats.idle += np_found_idle();
+		regs = add_kernel_frames(record, regs, capture->depth);
+		resolved = add_user_part(capture, buffer, record, regs);
+	}
+	if (likely(resolved && !buffer->due && !capture->stack_bytes &&
+		   !sample))
+		commit(buffer, record, np_record_task(record));
 	else
-		this_cpu_inc(np_cpu_stats.lost_overflow);
+		complete_record(capture, buffer, record, regs, resolved,
+				sample);
+}
 
-	if (unlikely(room < buffer->ring.size / 2 + ENTRY_SIZE) &&
-	    !READ_ONCE(buffer->kicked)) {
-		WRITE_ONCE(buffer->kicked, true);
-		irq_work_queue(&buffer->kick);
+static noinline void lose_nested(const struct np_capture *capture)
+{
+	if (np_is_target(&capture->targets, current)) {
+		this_cpu_inc(capture->buffers.cpu->stats.received);
+		this_cpu_inc(capture->buffers.cpu->stats.lost_overflow);
 	}
 }
 
 static void take_sample(struct np_sampler *sampler, struct pt_regs *regs,
 			bool late)
 {
-	struct np_cpu_buffer *buffer = __this_cpu_read(cpu_buffers);
+	const struct np_sampled_event *event =
+		container_of(sampler, struct np_sampled_event, sampler);
+	const struct np_capture *capture = event->capture;
+	struct np_cpu_buffer *buffer = this_cpu_ptr(capture->buffers.cpu);
 
-	if (unlikely(READ_ONCE(buffer->writing))) {
-		if (np_current_is_target()) {
-			this_cpu_inc(np_cpu_stats.received);
-			this_cpu_inc(np_cpu_stats.lost_overflow);
-		}
-		return;
-	}
+	if (unlikely(READ_ONCE(buffer->writing)))
+		return lose_nested(capture);
 	WRITE_ONCE(buffer->writing, true);
 	barrier(); /* An NMI from here on leaves the buffer alone. */
-	capture(buffer, container_of(sampler, struct np_channel, sampler), regs,
-		late);
-	barrier();
+	if (current_is_target(capture, buffer)) {
+		buffer->stats.received++;
+		if (unlikely(late))
+			buffer->stats.late++;
+		capture_at(event, buffer, regs, NULL);
+	}
+	barrier(); /* As above. */
 	WRITE_ONCE(buffer->writing, false);
 }
 
 static void count_missed(struct np_sampler *sampler, enum np_miss cause,
 			 unsigned int count)
 {
-	if (!np_current_is_target())
+	const struct np_capture *capture =
+		container_of(sampler, struct np_sampled_event, sampler)->capture;
+
+	if (!np_is_target(&capture->targets, current))
 		return;
 	if (cause == NP_MISS_THROTTLED)
-		this_cpu_add(np_cpu_stats.throttled, count);
+		this_cpu_add(capture->buffers.cpu->stats.throttled, count);
 	else
-		this_cpu_add(np_cpu_stats.overrun, count);
+		this_cpu_add(capture->buffers.cpu->stats.overrun, count);
 }
 
 const struct np_sampler_ops np_capture_ops = {
@@ -227,105 +401,56 @@ const struct np_sampler_ops np_capture_ops = {
 	.missed = count_missed,
 };
 
-static void run_kick(struct irq_work *work)
+static void capture_wait(const struct np_sampled_event *event,
+			 struct np_cpu_buffer *buffer,
+			 const struct np_wall_sample *sample)
 {
-	kick_drain();
-}
+	struct pt_regs *regs = np_entry_regs(current);
+	struct np_record *record;
+	bool resolved;
 
-struct np_cpu_buffer *np_cpu_buffer(unsigned int cpu)
-{
-	/* Pairs with prepare_cpu(). */
-	return smp_load_acquire(per_cpu_ptr(&cpu_buffers, cpu));
-}
-
-/* Runs before @cpu does.  The buffer stays if the CPU goes offline again. */
-static int prepare_cpu(unsigned int cpu)
-{
-	const size_t slack = NP_RECORD_MAX_SIZE(NP_STREAM_MAX_DEPTH);
-	const gfp_t gfp = GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN;
-	struct np_cpu_buffer *buffer;
-
-	if (np_cpu_buffer(cpu))
-		return 0;
-	buffer = kvzalloc_node(sizeof(*buffer), gfp, cpu_to_node(cpu));
-	if (!buffer)
-		return -ENOMEM;
-	buffer->ring.size = ring_size;
-	buffer->ring.data =
-		kvmalloc_node(ring_size + slack, gfp, cpu_to_node(cpu));
-	if (!buffer->ring.data) {
-		kvfree(buffer);
-		return -ENOMEM;
+	if (!regs && !sample->nr_kernel) {
+		buffer->stats.no_mm += sample->wall.periods;
+		return;
 	}
-	buffer->last.pid = -1;
-	buffer->kick = IRQ_WORK_INIT_HARD(run_kick);
-	np_resolver_init(&buffer->resolver, cpu);
-	/* Pairs with np_cpu_buffer(). */
-	smp_store_release(per_cpu_ptr(&cpu_buffers, cpu), buffer);
-	return 0;
+	record = begin_record(event, buffer, sample->wall.periods);
+	if (!record)
+		return;
+	record->nr_kernel = sample->nr_kernel;
+	memcpy(record->kernel, sample->kernel,
+	       sample->nr_kernel * sizeof(long));
+	resolved = add_user_part(event->capture, buffer, record, regs);
+	complete_record(event->capture, buffer, record, regs, resolved, sample);
 }
 
-void np_capture_flush(void)
+/* Such a session has no NMIs, so nothing else writes to the buffer meanwhile. */
+void np_capture_wall(const struct np_sampled_event *event,
+		     const struct np_wall_sample *sample)
 {
-	/* Where irq_work_sync() sleeps, it has room for one waiter. */
-	static DEFINE_MUTEX(flush_mutex);
-	unsigned int cpu;
+	struct np_cpu_buffer *buffer =
+		this_cpu_ptr(event->capture->buffers.cpu);
 
-	mutex_lock(&flush_mutex);
-	for_each_possible_cpu(cpu) {
-		struct np_cpu_buffer *buffer = np_cpu_buffer(cpu);
+	if (!current_is_target(event->capture, buffer))
+		return;
+	buffer->stats.received += sample->wall.periods;
+	if (sample->regs)
+		capture_at(event, buffer, sample->regs, sample);
+	else
+		capture_wait(event, buffer, sample);
+}
 
-		if (buffer) {
-			irq_work_sync(&buffer->kick);
-			np_resolver_flush(&buffer->resolver);
-		}
+void np_capture_reset(struct np_capture *capture)
+{
+	capture->start_ns = ktime_get_mono_fast_ns();
+	for (unsigned int i = 0; i < np_nr_writers(); i++) {
+		struct np_cpu_buffer *buffer =
+			np_buffer_of(&capture->buffers, i);
+
+		if (!buffer)
+			continue;
+		buffer->stats = (struct np_cpu_stats){};
+		buffer->last.pid = -1;
+		buffer->look_at = jiffies;
+		buffer->step_end_ns = 0;
 	}
-	mutex_unlock(&flush_mutex);
-}
-
-static void free_buffers(void)
-{
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu) {
-		struct np_cpu_buffer *buffer = np_cpu_buffer(cpu);
-
-		if (buffer)
-			kvfree(buffer->ring.data);
-		kvfree(buffer);
-		per_cpu(cpu_buffers, cpu) = NULL;
-	}
-}
-
-int np_capture_open(unsigned long entries, void (*kick)(void),
-		    struct np_error *why)
-{
-	if (entries > MAX_ENTRIES)
-		return np_fail(why, -EINVAL,
-			       "cpu_buffer_size must be %lu at most, not %lu",
-			       MAX_ENTRIES, entries);
-	ring_size = roundup_pow_of_two(max(entries, MIN_ENTRIES)) * ENTRY_SIZE;
-	if (ring_size / PAGE_SIZE > totalram_pages() / 4 / num_online_cpus())
-		return np_fail(
-			why, -ENOMEM,
-			"a cpu_buffer_size of %lu would take over a quarter of memory",
-			entries);
-
-	kick_drain = kick;
-	hotplug_state = cpuhp_setup_state(CPUHP_BP_PREPARE_DYN,
-					  "nmiprof/oprofile:prepare",
-					  prepare_cpu, NULL);
-	if (hotplug_state < 0) {
-		free_buffers();
-		return np_fail(why, hotplug_state,
-			       "no memory for a cpu_buffer_size of %lu",
-			       entries);
-	}
-	return 0;
-}
-
-void np_capture_close(void)
-{
-	cpuhp_remove_state_nocalls(hotplug_state);
-	free_buffers();
 }

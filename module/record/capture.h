@@ -3,70 +3,82 @@
 #ifndef _NMIPROF_CAPTURE_H
 #define _NMIPROF_CAPTURE_H
 
-#include "record/resolve.h"
-#include "record/ring.h"
+#include "record/cpu_buffer.h"
 #include "sampler/sampler.h"
-
-/* What changes when another task runs, or the same one execs or is renamed. */
-struct np_task_identity {
-	u64 start_time;
-	u64 exec_id;
-	u64 comm[TASK_COMM_LEN / sizeof(u64)];
-	pid_t pid;
-};
+#include "task/target.h"
 
 /**
- * struct np_cpu_buffer - all that sampling on one CPU writes to
- * @ring: of struct np_record
- * @drained_task: for the drain alone: the task as of the ring's tail
- * @last: the task that was last interrupted
- * @last_is_target: whether it is to be sampled
- * @last_is_written: whether the ring has its description
- * @writing: a sample is being taken.  A session has one source, so another can
- *	interrupt it only while hotplug moves "nmi" to or from a plain timer
- * @kicked: the drain has been asked to come early; it clears this
- * @kick: asks it
- * @callers: scratch space for a user stack
- * @resolver: for user addresses
- */
-struct np_cpu_buffer {
-	struct np_ring ring;
-	struct np_task drained_task;
-
-	struct np_task_identity last ____cacheline_aligned_in_smp;
-	bool last_is_target;
-	bool last_is_written;
-	bool writing;
-	bool kicked;
-	struct irq_work kick;
-	unsigned long callers[NP_STREAM_MAX_DEPTH];
-	struct np_resolver resolver;
-};
-
-/**
- * struct np_channel - one event of a session
- * @sampler: its ops are np_capture_ops
- * @counter: the number that its samples carry
+ * struct np_capture - what a session's samples hold, and where they go
+ * @buffers: the rings
+ * @targets: whom to sample
  * @depth: callers to record
+ * @stack_bytes: if not 0, user stacks are copied, not walked
+ * @timestamps: each sample has its own time
+ * @cgroups: tasks are described with theirs
+ * @start_ns: the monotonic time at the start
  */
-struct np_channel {
-	struct np_sampler sampler;
-	unsigned int counter;
+struct np_capture {
+	struct np_buffers buffers;
+	struct np_targets targets;
 	unsigned int depth;
+	unsigned int stack_bytes;
+	bool timestamps;
+	bool cgroups;
+	u64 start_ns;
+};
+
+/**
+ * struct np_sampled_event - one event of a session
+ * @sampler: its ops are np_capture_ops, unless it is the wall clock
+ * @capture: the session's
+ * @counter: the number that its samples carry
+ * @kernel: whether they may show the kernel
+ * @by_period: it was asked for by a period, not a rate
+ */
+struct np_sampled_event {
+	struct np_sampler sampler;
+	struct np_capture *capture;
+	unsigned int counter;
+	bool kernel;
+	bool by_period;
 };
 
 extern const struct np_sampler_ops np_capture_ops;
 
-/* @entries is rounded up.  @kick is called in an interrupt, at half full. */
-int np_capture_open(unsigned long entries, void (*kick)(void),
-		    struct np_error *why);
-/* The samplers must be stopped, and np_capture_flush() called since. */
-void np_capture_close(void);
+/* Begins a run, before any of its samples. */
+void np_capture_reset(struct np_capture *capture);
 
-/* Waits for the records that are in the rings now to be complete. */
-void np_capture_flush(void);
+/**
+ * struct np_wall_sample - a sample of the wall clock
+ * @wall: its state and weight
+ * @ago_ns: how long ago its span began
+ * @regs: where it was interrupted, if it was running.  Else it has these two:
+ * @kernel: its kernel stack
+ * @nr_kernel: the addresses in that
+ */
+struct np_wall_sample {
+	struct np_stream_wall wall;
+	u64 ago_ns;
+	struct pt_regs *regs;
+	const unsigned long *kernel;
+	unsigned int nr_kernel;
+};
 
-/* NULL for a CPU that has not been online. */
-struct np_cpu_buffer *np_cpu_buffer(unsigned int cpu);
+/* Hard interrupt context.  Takes a sample of current. */
+void np_capture_wall(const struct np_sampled_event *event,
+		     const struct np_wall_sample *sample);
+
+/* The rest is for sleeper.c, which writes records of its own. */
+
+/* NMI context.  Where @task entered the kernel; NULL if that is in no program. */
+struct pt_regs *np_entry_regs(struct task_struct *task);
+
+/* NMI context.  Leaves in @pending any cgroup that has no cookie yet. */
+void np_describe_task(const struct np_capture *capture,
+		      struct task_struct *task, struct mm_struct *mm,
+		      struct np_task *description, struct np_pending *pending);
+
+/* NMI context.  The time of the run that was so long ago. */
+u64 np_capture_time(const struct np_capture *capture, u64 ago_ns);
 
 #endif

@@ -1,57 +1,87 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Cookies: serial numbers for the files that sampled code was mapped from. */
+/* Cookies: serial numbers for the files and the cgroups that samples were in. */
 #ifndef _NMIPROF_COOKIE_H
 #define _NMIPROF_COOKIE_H
 
 #include <linux/path.h>
-#include <linux/seq_file.h>
 
 #include "uapi/stream.h"
 
-struct address_space;
+struct cgroup;
 struct mm_struct;
+struct np_cookies;
 struct vm_area_struct;
+struct work_struct;
 
-/*
- * With @special, "[vdso]" and its like get cookies; else they are anonymous.
- * Close follows even if it fails.
+/* "[vdso]" and its like get cookies; else they are anonymous. */
+#define NP_COOKIES_SPECIAL BIT(0)
+/* A file is pinned while it is being sampled, not until it is unpinned. */
+#define NP_COOKIES_BRIEF_PINS BIT(1)
+
+/* What a cookie is wanted for. */
+enum np_cookie_use {
+	NP_USE_FRAME,
+	NP_USE_NAME,
+	/* One of many, for a list of mappings: it leaves spares for the others. */
+	NP_USE_MAPS,
+};
+
+/**
+ * struct np_cookie_info - what a settled cookie stands for
+ * @file: of a cgroup, only the cookie is set
+ * @is_cgroup: and not a file or a special mapping
+ * @name: the path; NULL if it could not be had
+ * @vdso: the ELF file, if it is a vDSO that has one
+ * @vdso_size: its bytes
  */
-int np_cookies_open(bool special);
-/* Forgets them all.  Nothing may be sampling or draining. */
-void np_cookies_close(void);
+struct np_cookie_info {
+	struct np_stream_file file;
+	bool is_cgroup;
+	const char *name;
+	const void *vdso;
+	size_t vdso_size;
+};
 
-/* NMI context.  The cookie of current's program, or NP_COOKIE_UNRESOLVED. */
-unsigned long np_cookie_of_exe(struct mm_struct *mm);
+/* @settler is queued when there is a cookie to settle.  NULL without memory. */
+struct np_cookies *np_cookies_open(unsigned int flags,
+				   struct work_struct *settler);
+/* Nothing may be sampling, resolving or draining. */
+void np_cookies_close(struct np_cookies *cookies);
 
-/*
- * Finds or makes the cookie of @vma, under its mmap_lock, without sleeping.
- * @sampled says that an address in it is at stake, not just its name.
- */
-unsigned long np_cookie_of(struct vm_area_struct *vma, bool sampled);
+/* NMI context.  These two give NP_COOKIE_UNRESOLVED if there is none yet. */
+unsigned long np_cookie_find_exe(struct np_cookies *cookies,
+				 struct mm_struct *mm);
+unsigned long np_cookie_find_cgroup(struct np_cookies *cookies,
+				    struct cgroup *cgroup);
 
-/* The cookies up to this one have been through np_cookie_settle(). */
-extern unsigned long np_cookies_settled;
+/* These find or make one, without sleeping.  The first two need the mmap_lock. */
+unsigned long np_cookie_of_vma(struct np_cookies *cookies,
+			       struct vm_area_struct *vma,
+			       enum np_cookie_use use);
+unsigned long np_cookie_of_exe(struct np_cookies *cookies,
+			       struct mm_struct *mm);
+unsigned long np_cookie_of_cgroup(struct np_cookies *cookies,
+				  struct cgroup *cgroup);
+/* Stands for the mappings of a process that keeps them locked. */
+unsigned long np_cookie_of_locked(struct np_cookies *cookies);
 
-/*
- * Describes the oldest new cookie, under np_drain_mutex.  Returns its path,
- * which lasts until the next call, or NULL if there is no new cookie.
- */
-const char *np_cookie_settle(struct np_stream_file *file);
+/* The rest sleep, and the caller serialises them. */
 
-/* Allocates what interrupts have used.  False if memory is short. */
-bool np_cookies_replenish(void);
+/* Describes the new cookies, and drops the pins that have had their time. */
+void np_cookies_settle(struct np_cookies *cookies);
 
-/* The rows of the file "cookies". */
-extern const struct seq_operations np_cookies_seq_ops;
+/* The lowest settled cookie from @serial on, or NULL. */
+const struct np_cookie_info *np_cookie_from(struct np_cookies *cookies,
+					    unsigned long serial);
+/* The reader has been told of the cookies up to @serial. */
+void np_cookies_announced(struct np_cookies *cookies, unsigned long serial);
 
-/* Takes a reference to the pinned file of @cookie.  False if it has none. */
-bool np_cookie_get_path(unsigned long cookie, struct path *path);
-/* The lowest cookie from @cookie on that has a pinned file, or 0. */
-unsigned long np_cookie_next_pinned(unsigned long cookie);
-void np_cookie_unpin(unsigned long cookie);
-
-/* In build_id.c.  Never starts I/O.  Returns the bytes stored, or 0. */
-unsigned int np_build_id(struct address_space *mapping,
-			 u8 id[NP_BUILD_ID_SIZE]);
+/* Takes a reference to the pinned file of a cookie.  False if it has none. */
+bool np_cookie_get_path(struct np_cookies *cookies, unsigned long serial,
+			struct path *path);
+/* The lowest cookie from @serial on that has a pinned file, or 0. */
+unsigned long np_cookie_next_pinned(struct np_cookies *cookies,
+				    unsigned long serial);
+void np_cookie_unpin(struct np_cookies *cookies, unsigned long serial);
 
 #endif

@@ -6,293 +6,274 @@
  * "stream" leaves them in the rings, so that its capacity grows with the CPUs,
  * and drops them only if they must be named before a module goes.
  */
-#include <linux/mm.h>
+#include <linux/delay.h>
 #include <linux/module.h>
 #include <linux/poll.h>
-#include <linux/slab.h>
 
-#include "core/text.h"
-#include "record/capture.h"
-#include "record/cookie.h"
 #include "record/drain.h"
-#include "record/stats.h"
 #include "record/symbols.h"
 
 #define BUFFER_INTERVAL (HZ / 10)
 #define STREAM_INTERVAL (HZ / 4)
+#define PENDING_POLL_US 100
 
-#define MIN_BUFFER_WORDS 32UL
-/* Holds the longest record, and the deepest sample. */
-#define MIN_STREAM_WORDS 4096UL
-#define MAX_BUFFER_WORDS (1UL << 25)
+/**
+ * struct pass - one round of the rings
+ * @drop: samples that do not fit are lost, not left in their ring
+ * @patience: the jiffies for which it waits for records that are pending
+ * @began: the jiffies at its start
+ * @fitted: no sample has found the event buffer full
+ * @emptied: no ring has been left with a record
+ */
+struct pass {
+	bool drop;
+	unsigned long patience;
+	unsigned long began;
+	bool fitted;
+	bool emptied;
+};
 
-DEFINE_MUTEX(np_drain_mutex);
-DECLARE_WAIT_QUEUE_HEAD(np_reader_wait);
-struct np_event_buffer np_event_buffer;
+/* All that was pending at the start of a pass is resolved within this. */
+#define FOR_THOSE_SO_FAR (2 * NP_RESOLVE_TIMEOUT)
+#define FOR_ALL MAX_JIFFY_OFFSET
 
-static struct np_event_buffer *const out = &np_event_buffer;
-static struct np_encoder *const encoder = &np_event_buffer.encoder;
-
-static enum {
-	STOPPED,
-	RUNNING,
-	STOPPING
-} phase;
-static unsigned long watershed;
-/* The CPU that found the buffer full goes last the next time. */
-static unsigned int first_cpu;
-
-static void drain_in_background(struct work_struct *work);
-static DECLARE_DELAYED_WORK(periodic_work, drain_in_background);
-static DECLARE_WORK(early_work, drain_in_background);
-
-static bool has_room(size_t words)
+static void wake_reader(struct np_drain *drain)
 {
-	return words <= out->end - encoder->next;
+	WRITE_ONCE(drain->ready, true);
+	wake_up_interruptible_poll(&drain->reader_wait, EPOLLIN | EPOLLRDNORM);
 }
 
-static void wake_reader(void)
+static bool is_pending(const struct np_record *record, const struct pass *pass)
 {
-	WRITE_ONCE(out->ready, true);
-	wake_up_interruptible_poll(&np_reader_wait, EPOLLIN | EPOLLRDNORM);
-}
-
-/* Moves the unread words to the start. */
-static void compact(void)
-{
-	unsigned long *first =
-		PTR_ALIGN_DOWN((void *)out->unread, sizeof(long));
-	long words = first - out->start;
-
-	if (words <= 0)
-		return;
-	memmove(out->start, first, (encoder->next - first) * sizeof(long));
-	encoder->next -= words;
-	out->unread -= words * sizeof(long);
-	if (out->eof)
-		out->eof -= words * sizeof(long);
-}
-
-/* Settles cookies up to @cookie.  False if their records do not fit. */
-static noinline bool announce_cookies(unsigned long cookie)
-{
-	struct np_stream_file file;
-	const char *path;
-	char *payload;
-	size_t size;
-
-	while (np_cookies_settled < cookie) {
-		if (encoder->stream &&
-		    !has_room(np_sized_words(sizeof(file) + PATH_MAX)))
-			return false;
-		path = np_cookie_settle(&file);
-		if (!path)
-			break;
-		if (!encoder->stream)
-			continue;
-		size = strlen(path) + 1;
-		payload = np_encode_sized(encoder, NP_CODE_FILE,
-					  sizeof(file) + size);
-		memcpy(payload, &file, sizeof(file));
-		memcpy(payload + sizeof(file), path, size);
+	/* Pairs with finish() in resolve.c. */
+	while (smp_load_acquire(&record->flags) & NP_RECORD_PENDING) {
+		if (jiffies - pass->began >= pass->patience)
+			return true;
+		usleep_range(PENDING_POLL_US, 4 * PENDING_POLL_US);
 	}
-	return true;
+	return false;
 }
 
-static bool announce_symbols(const struct np_record *record)
-{
-	unsigned int i;
-
-	for (i = 0; i < record->nr_kernel; i++) {
-		/* A call may be the last instruction of its function. */
-		unsigned long address = record->kernel[i] - (i > 0);
-
-		if (np_symbol_is_known(address))
-			continue;
-		if (!has_room(np_sized_words(NP_SYMBOL_PAYLOAD)))
-			return false;
-		np_symbol_announce(encoder, address);
-	}
-	return true;
-}
-
-static void count_stored(const struct np_record *record, unsigned int nr_user)
-{
-	struct np_drain_stats *stats = &np_drain_stats;
-
-	if (nr_user < record->nr_user)
-		stats->bt_no_mapping++;
-	if (!record->nr_kernel) {
-		stats->user++;
-		return;
-	}
-	if (np_etext &&
-	    (record->kernel[0] < np_stext || record->kernel[0] >= np_etext))
-		stats->modules++;
-	else
-		stats->kernel++;
-}
-
-/* Encodes the sample or counts it as lost, unless there is no room for it. */
-static noinline bool store(const struct np_record *record,
-			   const struct np_task *task, unsigned int cpu)
-{
-	const struct np_frame *frames = np_record_user(record);
-	unsigned long newest = task->exe;
-	unsigned int nr_user;
-
-	for (nr_user = 0; nr_user < record->nr_user; nr_user++) {
-		if (!np_cookie_is_valid(frames[nr_user].cookie) ||
-		    frames[nr_user].value == NP_ESCAPE)
-			break;
-		newest = max(newest, frames[nr_user].cookie);
-	}
-	if (unlikely(!nr_user && !record->nr_kernel)) {
-		if (frames->cookie == NP_COOKIE_NO_MEMORY)
-			np_drain_stats.no_memory++;
-		else
-			np_drain_stats.no_mapping++;
-		return true;
-	}
-
-	if (newest > np_cookies_settled && !announce_cookies(newest))
-		return false;
-	if (encoder->stream && !announce_symbols(record))
-		return false;
-	if (!has_room(np_sample_words(encoder, record->nr_kernel + nr_user)))
-		return false;
-	np_encode_sample(encoder, cpu, task, record, nr_user);
-	count_stored(record, nr_user);
-	return true;
-}
-
-/* False if it met a full event buffer. */
-static bool drain_cpu(struct np_cpu_buffer *buffer, unsigned int cpu, bool drop)
+static void take_context(struct np_encoder *encoder,
+			 struct np_cpu_buffer *buffer,
+			 const struct np_record *record)
 {
 	struct np_task *task = &buffer->drained_task;
-	struct np_ring *ring = &buffer->ring;
-	unsigned long at = ring->tail, end = np_ring_end(ring);
-	bool fitted = true;
 
-	np_encode_restart(encoder);
-	while (at != end) {
-		const struct np_record *record = np_ring_at(ring, at);
-		/* Pairs with finish() in resolve.c. */
-		u8 flags = smp_load_acquire(&record->flags);
-
-		if (flags & NP_RECORD_PENDING)
-			break;
-		if (flags & NP_RECORD_TASK) {
-			*task = *np_record_task(record);
-			if (!np_cookie_is_valid(task->exe))
-				task->exe = NP_COOKIE_ANON;
-			encoder->task_known = false;
-		}
-		if (has_room(2) && np_encode_repeat(encoder, record)) {
-			np_drain_stats.user++;
-		} else if (unlikely(!store(record, task, cpu))) {
-			fitted = false;
-			if (!drop)
-				break;
-			np_drain_stats.lost_overflow++;
-			np_drain_stats.lost_words +=
-				2 * (record->nr_kernel + record->nr_user);
-		}
-		at += record->size;
+	if (record->flags & NP_RECORD_TASK) {
+		*task = *np_record_task(record);
+		if (!np_cookie_is_valid(task->exe))
+			task->exe = NP_COOKIE_ANON;
+		if (!np_cookie_is_valid(task->cgroup))
+			task->cgroup = 0;
+		encoder->task_known = false;
 	}
-	np_ring_consume(ring, at);
-	/* While the reader is behind, it is the reader that drains. */
-	if (fitted || drop)
-		WRITE_ONCE(buffer->kicked, false);
-	return fitted;
+	if (record->flags & NP_RECORD_TIME) {
+		buffer->drained_time = *np_record_time(record);
+		encoder->time_ns = buffer->drained_time;
+		encoder->time_known = false;
+	}
 }
 
-static bool put_counts(enum np_code code)
+static bool put_maps_of(struct np_drain *drain, struct np_cpu_buffer *buffer,
+			const struct np_record *record)
+{
+	const struct np_stream_stack *stack = &np_record_stack(record)->header;
+
+	if (!(record->flags & NP_RECORD_STACK) || !stack->maps_serial)
+		return true;
+	return np_put_maps(&drain->out,
+			   stack->maps_writer == nr_cpu_ids ?
+				   drain->capture->buffers.resolver.maps :
+				   buffer->resolver->maps,
+			   stack->maps_serial);
+}
+
+/* False if the record is to stay in its ring. */
+static noinline bool take_record(struct np_drain *drain,
+				 struct np_cpu_buffer *buffer,
+				 unsigned long cpu,
+				 const struct np_record *record,
+				 struct pass *pass)
+{
+	struct np_event_buffer *out = &drain->out;
+
+	if (is_pending(record, pass))
+		return false;
+	take_context(&out->encoder, buffer, record);
+	if (!put_maps_of(drain, buffer, record) ||
+	    !np_put_sample(out, record, &buffer->drained_task, cpu)) {
+		pass->fitted = false;
+		if (!pass->drop)
+			return false;
+		out->stats.lost_overflow += np_record_weight(record);
+		out->stats.lost_words +=
+			2 * (record->nr_kernel + record->nr_user);
+	}
+	/* If it was lost, the next must not pass for a repeat of the last. */
+	out->encoder.task_known &= out->encoder.time_known;
+	return true;
+}
+
+static void drain_ring(struct np_drain *drain, struct np_cpu_buffer *buffer,
+		       unsigned long cpu, struct pass *pass)
+{
+	struct np_event_buffer *out = &drain->out;
+	struct np_ring *ring = &buffer->ring;
+	unsigned long at = ring->tail, end = np_ring_end(ring);
+
+	np_encode_restart(&out->encoder);
+	out->encoder.time_ns = buffer->drained_time;
+	while (at != end) {
+		const struct np_record *record = np_ring_at(ring, at);
+
+		/* Pairs with finish() in resolve.c. */
+		if (!smp_load_acquire(&record->flags) && np_has_room(out, 2) &&
+		    np_encode_repeat(&out->encoder, record))
+			out->stats.user++;
+		else if (!take_record(drain, buffer, cpu, record, pass))
+			break;
+		at += record->units * NP_RECORD_UNIT;
+	}
+	np_ring_consume(ring, at);
+	pass->emptied &= at == end;
+	/* A list whose samples were all lost must not stay in the way. */
+	if (at == end && buffer->resolver->maps)
+		np_put_maps(out, buffer->resolver->maps, 0);
+	/* While the reader is behind, it is the reader that drains. */
+	if (pass->fitted || pass->drop)
+		WRITE_ONCE(buffer->kicked, false);
+}
+
+static void drain_rings(struct np_drain *drain, struct pass *pass)
+{
+	struct np_event_buffer *out = &drain->out;
+	unsigned int start = drain->first_writer;
+
+	lockdep_assert_held(&drain->lock);
+	pass->drop |= !out->encoder.stream;
+	pass->began = jiffies;
+	pass->fitted = true;
+	pass->emptied = true;
+	np_event_buffer_compact(out);
+	for (unsigned int i = 0;
+	     i < np_nr_writers() && (pass->fitted || pass->drop); i++) {
+		unsigned int writer = (start + i) % np_nr_writers();
+		struct np_cpu_buffer *buffer =
+			np_buffer_of(&drain->capture->buffers, writer);
+
+		if (!np_buffer_has_ring(buffer))
+			continue;
+		drain_ring(drain, buffer,
+			   writer == nr_cpu_ids ? NP_NO_CPU : writer, pass);
+		if (!pass->fitted)
+			drain->first_writer = writer + 1;
+		cond_resched();
+	}
+	if (pass->emptied && drain->capture->buffers.resolver.maps)
+		np_put_maps(out, drain->capture->buffers.resolver.maps, 0);
+	/* This also settles the cookies of samples that are still to come. */
+	np_put_cookies(out, ULONG_MAX);
+	out->stats.stored = out->encoder.nr_samples;
+	drain->backlog = !pass->fitted && !pass->drop;
+}
+
+static bool put_counts(struct np_drain *drain, enum np_code code)
 {
 	u64 counts[NP_NR_COUNTS];
 
-	if (!has_room(np_sized_words(sizeof(counts))))
-		return false;
-	np_stats_sum(counts);
-	memcpy(np_encode_sized(encoder, code, sizeof(counts)), counts,
-	       sizeof(counts));
-	return true;
+	np_stats_sum(&drain->out.stats, &drain->capture->buffers, counts);
+	return np_put_bytes(&drain->out, code, counts, sizeof(counts));
 }
 
-static void end_stream_pass(void)
+/* Goes on from where the last call found the event buffer full. */
+static void finish_run(struct np_drain *drain, bool drop)
 {
-	if (phase == RUNNING) {
-		np_stats_advance_time();
-		put_counts(NP_CODE_COUNTS);
-	} else if (phase == STOPPING && !out->backlog &&
-		   put_counts(NP_CODE_STOP)) {
-		phase = STOPPED;
-		out->ended = true;
-		out->eof = out->eof ?: (char *)encoder->next;
-	} else if (phase == STOPPING) {
-		out->backlog = true;
+	struct np_event_buffer *out = &drain->out;
+	struct pass pass = { .drop = drop, .patience = FOR_ALL };
+	bool swept;
+
+	do {
+		swept = !drain->waits || np_waits_sweep(drain->waits);
+		drain_rings(drain, &pass);
+	} while (!swept && pass.fitted);
+
+	drain->backlog = !swept || drain->backlog ||
+			 !put_counts(drain, NP_CODE_STOP);
+	if (drain->backlog)
+		return;
+	drain->phase = NP_DRAIN_STOPPED;
+	drain->ended = true;
+	out->eof = out->eof ?: (char *)out->encoder.next;
+}
+
+static void make_pass(struct np_drain *drain, struct pass pass)
+{
+	struct np_event_buffer *out = &drain->out;
+
+	if (drain->phase == NP_DRAIN_STOPPING)
+		finish_run(drain, pass.drop);
+	else
+		drain_rings(drain, &pass);
+
+	if (!out->encoder.stream) {
+		if (!pass.fitted || !np_has_room(out, drain->watershed + 1))
+			wake_reader(drain);
+		return;
 	}
-	np_symbols_forget_transient();
-	if (out->unread != (char *)encoder->next)
-		wake_reader();
-}
-
-static void drain(bool drop)
-{
-	unsigned int i, start = first_cpu;
-	bool fitted = true, settled;
-
-	lockdep_assert_held(&np_drain_mutex);
-	drop |= !encoder->stream;
-	compact();
-	for (i = 0; i < nr_cpu_ids && (fitted || drop); i++) {
-		unsigned int cpu = (start + i) % nr_cpu_ids;
-		struct np_cpu_buffer *buffer =
-			cpu_possible(cpu) ? np_cpu_buffer(cpu) : NULL;
-
-		if (buffer && !drain_cpu(buffer, cpu, drop)) {
-			fitted = false;
-			first_cpu = cpu + 1;
-		}
-		cond_resched();
+	if (drain->phase == NP_DRAIN_RUNNING) {
+		np_stats_advance_time(&out->stats, &drain->capture->buffers);
+		put_counts(drain, NP_CODE_COUNTS);
 	}
-	/* Let go of the open files of samples that were dropped. */
-	settled = announce_cookies(ULONG_MAX);
-	/* Behind a stalled reader, running out is what bounds them. */
-	if (settled)
-		np_cookies_replenish();
-
-	out->backlog = !fitted && !drop;
-	if (encoder->stream)
-		end_stream_pass();
-	else if (!fitted || !has_room(watershed + 1))
-		wake_reader();
+	if (out->symbols)
+		np_symbols_forget_transient(out->symbols);
+	if (out->unread != (char *)out->encoder.next)
+		wake_reader(drain);
 }
 
-void np_drain_backlog(void)
+void np_drain_backlog(struct np_drain *drain)
 {
-	drain(false);
+	make_pass(drain, (struct pass){});
 }
 
-static void schedule_periodic(void)
+static void schedule_periodic(struct np_drain *drain)
 {
-	queue_delayed_work(system_highpri_wq, &periodic_work,
-			   encoder->stream ? STREAM_INTERVAL : BUFFER_INTERVAL);
+	queue_delayed_work(system_highpri_wq, &drain->periodic_work,
+			   drain->out.encoder.stream ? STREAM_INTERVAL :
+						       BUFFER_INTERVAL);
 }
 
-static void drain_in_background(struct work_struct *work)
+static void drain_if_running(struct np_drain *drain)
 {
-	mutex_lock(&np_drain_mutex);
-	if (phase == RUNNING) {
-		drain(false);
-		schedule_periodic();
-	}
-	mutex_unlock(&np_drain_mutex);
+	if (drain->phase == NP_DRAIN_RUNNING)
+		make_pass(drain, (struct pass){});
+	else
+		np_cookies_settle(drain->out.cookies);
 }
 
-static void drain_early(void)
+static void drain_periodically(struct work_struct *work)
 {
-	queue_work(system_highpri_wq, &early_work);
+	struct np_drain *drain =
+		container_of(work, struct np_drain, periodic_work.work);
+
+	mutex_lock(&drain->lock);
+	drain_if_running(drain);
+	if (drain->phase == NP_DRAIN_RUNNING && drain->waits)
+		np_waits_sweep(drain->waits);
+	if (drain->phase != NP_DRAIN_STOPPED ||
+	    (drain->brief_pins && np_cookie_next_pinned(drain->out.cookies, 1)))
+		schedule_periodic(drain);
+	mutex_unlock(&drain->lock);
+}
+
+static void drain_early(struct work_struct *work)
+{
+	struct np_drain *drain =
+		container_of(work, struct np_drain, early_work);
+
+	mutex_lock(&drain->lock);
+	drain_if_running(drain);
+	mutex_unlock(&drain->lock);
 }
 
 /*
@@ -303,160 +284,159 @@ static void drain_early(void)
 static int module_changed(struct notifier_block *block, unsigned long state,
 			  void *module)
 {
-	np_capture_flush();
-	mutex_lock(&np_drain_mutex);
-	drain(state != MODULE_STATE_COMING);
-	if (encoder->stream && state != MODULE_STATE_COMING)
-		np_symbols_forget_modules();
-	if (state == MODULE_STATE_COMING && phase == RUNNING && has_room(2))
-		np_encode_code(encoder, NP_CODE_MODULE_LOADED);
-	mutex_unlock(&np_drain_mutex);
+	struct np_drain *drain =
+		container_of(block, typeof(*drain), module_notifier);
+	struct np_event_buffer *out = &drain->out;
+	bool is_coming = state == MODULE_STATE_COMING;
+
+	mutex_lock(&drain->lock);
+	make_pass(drain, (struct pass){ !is_coming, FOR_THOSE_SO_FAR });
+	if (out->symbols && !is_coming)
+		np_symbols_forget_modules(out->symbols);
+	if (is_coming && drain->phase == NP_DRAIN_RUNNING &&
+	    np_has_room(out, 2))
+		np_encode_code(&out->encoder, NP_CODE_MODULE_LOADED);
+	mutex_unlock(&drain->lock);
 	return NOTIFY_OK;
 }
 
-static struct notifier_block module_notifier = {
-	.notifier_call = module_changed,
-};
-
-int np_drain_start(bool traces, const char *description, struct np_error *why)
+int np_drain_start(struct np_drain *drain, bool traces, const char *description,
+		   struct np_error *why)
 {
-	size_t size = strlen(description) + 1;
+	struct np_event_buffer *out = &drain->out;
 	int err = 0;
 
-	mutex_lock(&np_drain_mutex);
-	compact();
-	if (encoder->stream &&
-	    (phase == STOPPING || !has_room(np_sized_words(size)))) {
+	mutex_lock(&drain->lock);
+	np_event_buffer_compact(out);
+	if (out->encoder.stream &&
+	    (drain->phase == NP_DRAIN_STOPPING ||
+	     !np_put_bytes(out, NP_CODE_START, description,
+			   strlen(description) + 1))) {
 		err = np_fail(why, -EBUSY,
 			      "the reader has yet to read the last run");
 		goto unlock;
 	}
-	if (encoder->stream)
-		memcpy(np_encode_sized(encoder, NP_CODE_START, size),
-		       description, size);
-	np_stats_reset();
-	encoder->traces = traces;
-	out->ended = false;
-	phase = RUNNING;
-	schedule_periodic();
+	np_capture_reset(drain->capture);
+	np_stats_reset(&out->stats, &drain->capture->buffers);
+	out->encoder.nr_samples = 0;
+	out->encoder.traces = traces;
+	drain->ended = false;
+	drain->phase = NP_DRAIN_RUNNING;
+	schedule_periodic(drain);
 unlock:
-	mutex_unlock(&np_drain_mutex);
+	mutex_unlock(&drain->lock);
 	return err;
 }
 
-void np_drain_dump(void)
+static void dump(struct np_drain *drain, unsigned long patience)
 {
-	np_capture_flush();
-	mutex_lock(&np_drain_mutex);
-	drain(false);
-	if (!encoder->stream)
-		wake_reader();
-	mutex_unlock(&np_drain_mutex);
+	make_pass(drain, (struct pass){ .patience = patience });
+	if (!drain->out.encoder.stream)
+		wake_reader(drain);
 }
 
-void np_drain_stop(void)
+void np_drain_dump(struct np_drain *drain)
 {
-	/* No pass may take the run for drained while a record is pending. */
-	np_capture_flush();
-	mutex_lock(&np_drain_mutex);
-	np_stats_advance_time();
-	phase = encoder->stream ? STOPPING : STOPPED;
-	mutex_unlock(&np_drain_mutex);
-	cancel_delayed_work_sync(&periodic_work);
-	cancel_work_sync(&early_work);
-	np_drain_dump();
+	mutex_lock(&drain->lock);
+	dump(drain, FOR_THOSE_SO_FAR);
+	mutex_unlock(&drain->lock);
 }
 
-static int check_sizes(const struct np_session_settings *settings, bool stream,
-		       struct np_error *why)
+void np_drain_stop(struct np_drain *drain)
 {
-	if (settings->buffer_size > MAX_BUFFER_WORDS)
-		return np_fail(why, -EINVAL,
-			       "buffer_size must be %lu at most, not %lu",
-			       MAX_BUFFER_WORDS, settings->buffer_size);
-	if (settings->buffer_size / (PAGE_SIZE / sizeof(long)) >
-	    totalram_pages() / 4)
-		return np_fail(
-			why, -ENOMEM,
-			"a buffer_size of %lu would take over a quarter of memory",
-			settings->buffer_size);
-	if (stream)
-		return 0;
-	if (settings->buffer_watershed >= settings->buffer_size)
-		return np_fail(why, -EINVAL,
-			       "buffer_watershed must be below buffer_size");
-	if (settings->buffer_size < MIN_BUFFER_WORDS)
-		return np_fail(why, -EINVAL, "buffer_size must be %lu at least",
-			       MIN_BUFFER_WORDS);
-	return 0;
+	mutex_lock(&drain->lock);
+	np_stats_advance_time(&drain->out.stats, &drain->capture->buffers);
+	drain->phase = drain->out.encoder.stream ? NP_DRAIN_STOPPING :
+						   NP_DRAIN_STOPPED;
+	dump(drain, FOR_ALL);
+	mutex_unlock(&drain->lock);
 }
 
-int np_drain_open(const struct np_session_settings *settings, bool stream,
-		  struct np_error *why)
+void np_drain_init(struct np_drain *drain, struct np_capture *capture)
 {
-	size_t size = max(settings->buffer_size, stream ? MIN_STREAM_WORDS : 0);
-	unsigned long *words;
+	mutex_init(&drain->lock);
+	init_waitqueue_head(&drain->reader_wait);
+	INIT_DELAYED_WORK(&drain->periodic_work, drain_periodically);
+	INIT_WORK(&drain->early_work, drain_early);
+	drain->capture = capture;
+	capture->buffers.drain_work = &drain->early_work;
+}
+
+int np_drain_open(struct np_drain *drain,
+		  const struct np_session_settings *settings, bool stream,
+		  bool with_kernel, struct np_error *why)
+{
+	const struct np_buffers_request request = { settings->cpu_buffer_size,
+						    settings->stack_bytes,
+						    settings->wall };
+	struct np_event_buffer out = { .encoder.stream = stream };
+	struct np_cookies *cookies;
 	int err;
 
-	err = check_sizes(settings, stream, why);
-	if (err)
-		return err;
-	words = kvmalloc_array(NP_HEADROOM + size, sizeof(long),
-			       GFP_KERNEL | __GFP_RETRY_MAYFAIL | __GFP_NOWARN);
-	if (!words || np_symbols_open()) {
-		err = np_fail(why, -ENOMEM,
-			      "no memory for a buffer_size of %zu", size);
-		goto free_words;
-	}
-	if (np_cookies_open(stream))
-		err = np_fail(why, -ENOMEM, "no memory for cookies");
-	else
-		err = np_capture_open(settings->cpu_buffer_size, drain_early,
-				      why);
+	cookies = np_cookies_open(
+		(stream ? NP_COOKIES_SPECIAL : 0) |
+			(settings->brief_pins ? NP_COOKIES_BRIEF_PINS : 0),
+		&drain->early_work);
+	if (!cookies)
+		return np_fail(why, -ENOMEM, "no memory for cookies");
+	out.cookies = cookies;
+	err = np_event_buffer_open(&out, settings, with_kernel, why);
 	if (err)
 		goto close_cookies;
+	err = np_buffers_open(&drain->capture->buffers, &request, cookies, why);
+	if (err)
+		goto close_out;
 
-	mutex_lock(&np_drain_mutex);
-	out->start = words + NP_HEADROOM;
-	out->end = out->start + size;
-	out->unread = (char *)out->start;
-	encoder->next = out->start;
-	encoder->stream = stream;
-	watershed = settings->buffer_watershed;
-	phase = STOPPED;
-	if (stream) {
-		np_encode_header(encoder);
-		wake_reader();
-	}
-	mutex_unlock(&np_drain_mutex);
+	mutex_lock(&drain->lock);
+	drain->out = out;
+	drain->watershed = settings->buffer_watershed;
+	drain->brief_pins = settings->brief_pins;
+	if (stream)
+		wake_reader(drain);
+	mutex_unlock(&drain->lock);
 
+	drain->module_notifier.notifier_call = with_kernel ? module_changed :
+							     NULL;
 	/* This fails only for a block that is registered already. */
-	register_module_notifier(&module_notifier);
+	if (with_kernel)
+		register_module_notifier(&drain->module_notifier);
 	return 0;
 
+close_out:
+	np_event_buffer_close(&out);
 close_cookies:
-	np_cookies_close();
-	np_symbols_close();
-free_words:
-	kvfree(words);
+	np_cookies_close(cookies);
 	return err;
 }
 
-void np_drain_close(void)
+void np_drain_close(struct np_drain *drain)
 {
-	unregister_module_notifier(&module_notifier);
+	struct np_event_buffer *out = &drain->out;
+	struct np_cookies *cookies = out->cookies;
 
-	mutex_lock(&np_drain_mutex);
+	if (drain->module_notifier.notifier_call)
+		unregister_module_notifier(&drain->module_notifier);
+
+	mutex_lock(&drain->lock);
 	/* Account for what a stalled reader left in the rings. */
 	out->unread = (char *)out->start;
-	encoder->next = out->start;
+	out->encoder.next = out->start;
 	out->end = out->start;
-	drain(true);
-	kvfree(out->start - NP_HEADROOM);
-	*out = (struct np_event_buffer){};
-	mutex_unlock(&np_drain_mutex);
+	out->eof = NULL;
+	drain_rings(drain, &(struct pass){ true, FOR_ALL });
+	drain->phase = NP_DRAIN_STOPPED;
+	drain->brief_pins = false;
+	drain->backlog = false;
+	mutex_unlock(&drain->lock);
 
-	np_cookies_close();
-	np_capture_close();
-	np_symbols_close();
+	/* With the rings gone, nothing queues these again. */
+	np_buffers_close(&drain->capture->buffers);
+	cancel_delayed_work_sync(&drain->periodic_work);
+	cancel_work_sync(&drain->early_work);
+
+	mutex_lock(&drain->lock);
+	np_event_buffer_close(out);
+	WRITE_ONCE(drain->ready, false);
+	mutex_unlock(&drain->lock);
+	np_cookies_close(cookies);
 }

@@ -1,56 +1,73 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The second stage: from the rings into the event buffer. */
+/* The second stage: from a session's rings into its event buffer. */
 #ifndef _NMIPROF_DRAIN_H
 #define _NMIPROF_DRAIN_H
 
 #include <linux/mutex.h>
+#include <linux/notifier.h>
 #include <linux/wait.h>
 
-#include "record/encode.h"
-#include "record/settings.h"
-
-/* Words kept free before the unread ones, for a reader to put context back. */
-#define NP_HEADROOM 24
+#include "record/event_buffer.h"
+#include "record/waits.h"
 
 /**
- * struct np_event_buffer - encoded samples that wait for the reader
- * @start: where words are written when it is empty; NULL outside a session
- * @end: where they must stop
- * @unread: the first byte that the reader has not had
- * @encoder: has the end of the unread words
- * @eof: in a stream, where sampling stopped, until a read has returned 0 there
+ * struct np_drain - one session's
+ * @lock: guards all of this, and the cookies' sleeping calls
+ * @out: the event buffer; its start is NULL unless the drain is open
+ * @reader_wait: is woken when @ready is set
+ * @ready: a read would not block.  May be read without the lock
  * @ended: in a stream, sampling has stopped and all of it has been encoded
- * @backlog: in a stream, the rings hold samples that did not fit
- * @ready: a read would not block.  May be read without the mutex
+ * @backlog: in a stream, there is more than has been encoded
+ * @capture: has the rings
+ * @waits: is swept with each pass; NULL unless the wall clock is sampled
+ * @phase: of the run
+ * @watershed: the free words at which a reader of "buffer" is woken
+ * @brief_pins: pins are dropped in time, which needs passes while stopped too
+ * @first_writer: the one that found the buffer full goes last the next time
+ * @periodic_work: a pass several times a second
+ * @early_work: one for a ring that is half full, or a new cookie
+ * @module_notifier: one before a module's text is freed
  */
-struct np_event_buffer {
-	unsigned long *start;
-	unsigned long *end;
-	char *unread;
-	struct np_encoder encoder;
-	char *eof;
+struct np_drain {
+	struct mutex lock;
+	struct np_event_buffer out;
+	struct wait_queue_head reader_wait;
+	bool ready;
 	bool ended;
 	bool backlog;
-	bool ready;
+
+	struct np_capture *capture;
+	struct np_waits *waits;
+	enum {
+		NP_DRAIN_STOPPED,
+		NP_DRAIN_RUNNING,
+		NP_DRAIN_STOPPING
+	} phase;
+	unsigned long watershed;
+	bool brief_pins;
+	unsigned int first_writer;
+	struct delayed_work periodic_work;
+	struct work_struct early_work;
+	struct notifier_block module_notifier;
 };
 
-/* Guards np_event_buffer and np_drain_stats. */
-extern struct mutex np_drain_mutex;
-extern struct np_event_buffer np_event_buffer;
-extern struct wait_queue_head np_reader_wait;
+/* @drain starts zeroed. */
+void np_drain_init(struct np_drain *drain, struct np_capture *capture);
 
-/* All of these are under np_session_mutex.  Open also makes the rings. */
-int np_drain_open(const struct np_session_settings *settings, bool stream,
-		  struct np_error *why);
-void np_drain_close(void);
+/* The caller serialises these.  Open also makes the cookies and the rings. */
+int np_drain_open(struct np_drain *drain,
+		  const struct np_session_settings *settings, bool stream,
+		  bool with_kernel, struct np_error *why);
+void np_drain_close(struct np_drain *drain);
 /* Just before the samplers start.  @description goes into a stream. */
-int np_drain_start(bool traces, const char *description, struct np_error *why);
+int np_drain_start(struct np_drain *drain, bool traces, const char *description,
+		   struct np_error *why);
 /* Just after they stop. */
-void np_drain_stop(void);
+void np_drain_stop(struct np_drain *drain);
 /* Drains every CPU and wakes the reader. */
-void np_drain_dump(void);
+void np_drain_dump(struct np_drain *drain);
 
-/* For a reader that has made room and holds np_drain_mutex. */
-void np_drain_backlog(void);
+/* For a reader that has made room and holds the lock. */
+void np_drain_backlog(struct np_drain *drain);
 
 #endif

@@ -31,10 +31,17 @@ void *np_encode_sized(struct np_encoder *encoder, enum np_code code,
 	return start;
 }
 
+void np_encode_bytes(struct np_encoder *encoder, enum np_code code,
+		     const void *payload, size_t size)
+{
+	memcpy(np_encode_sized(encoder, code, size), payload, size);
+}
+
 void np_encode_restart(struct np_encoder *encoder)
 {
 	encoder->cpu_known = false;
 	encoder->task_known = false;
+	encoder->time_known = false;
 	encoder->mode = 0;
 	encoder->cookie = NP_COOKIE_UNMAPPED;
 }
@@ -49,12 +56,15 @@ static void put_mode(struct np_encoder *encoder, enum np_code mode)
 
 static void put_task(struct np_encoder *encoder, const struct np_task *task)
 {
-	size_t size = strlen(task->comm) + 1;
+	const struct np_task_numbers *numbers = &task->numbers;
+	struct np_stream_thread thread = { .cgroup = task->cgroup,
+					   .uid = numbers->uid,
+					   .own_tgid = numbers->own_tgid };
 
-	np_encode_task(encoder, task->tid, task->exe, task->tgid);
+	np_encode_task(encoder, numbers->tid, task->exe, numbers->tgid);
+	memcpy(thread.comm, task->comm, sizeof(thread.comm));
 	if (encoder->stream)
-		memcpy(np_encode_sized(encoder, NP_CODE_COMM, size), task->comm,
-		       size);
+		np_encode_bytes(encoder, NP_CODE_COMM, &thread, sizeof(thread));
 	encoder->task_known = true;
 }
 
@@ -68,7 +78,7 @@ static void put_pair(struct np_encoder *encoder, unsigned long value,
 	pair[1] = counter;
 }
 
-void np_encode_sample(struct np_encoder *encoder, unsigned int cpu,
+void np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
 		      const struct np_task *task,
 		      const struct np_record *record, unsigned int nr_user)
 {
@@ -80,6 +90,13 @@ void np_encode_sample(struct np_encoder *encoder, unsigned int cpu,
 		np_encode_value(encoder, NP_CODE_CPU, cpu);
 		encoder->cpu_known = true;
 	}
+	if (!encoder->time_known && encoder->stream)
+		np_encode_bytes(encoder, NP_CODE_TIME, &encoder->time_ns,
+				sizeof(encoder->time_ns));
+	encoder->time_known = true;
+	if (record->flags & NP_RECORD_WALL)
+		np_encode_bytes(encoder, NP_CODE_WALL, np_record_wall(record),
+				sizeof(struct np_stream_wall));
 	if (encoder->traces)
 		np_encode_code(encoder, NP_CODE_TRACE_BEGIN);
 	put_mode(encoder, record->nr_kernel ? NP_CODE_KERNEL : NP_CODE_USER);
@@ -98,6 +115,11 @@ void np_encode_sample(struct np_encoder *encoder, unsigned int cpu,
 		put_pair(encoder, frame->value, counter);
 	}
 
+	if (record->flags & NP_RECORD_STACK && nr_user)
+		np_encode_bytes(encoder, NP_CODE_STACK,
+				&np_record_stack(record)->header,
+				np_record_stack(record)->size);
 	if (encoder->traces && encoder->stream)
 		np_encode_code(encoder, NP_CODE_TRACE_END);
+	encoder->nr_samples += np_record_weight(record);
 }

@@ -6,16 +6,21 @@
 #include "record/record.h"
 
 #define NP_ESCAPE (~0UL)
+/* The CPU of a sample that was taken of a thread on none. */
+#define NP_NO_CPU (~1UL)
 
 /**
  * struct np_encoder - where the next word goes, and what the reader knows
  * @next: in the event buffer
  * @stream: write the records that only "stream" has
  * @traces: bracket each sample, for it may have callers
- * @cpu_known: since np_encode_restart(), like the next three
+ * @cpu_known: since np_encode_restart(), like the next four
  * @task_known: the caller clears it when the task changes
+ * @time_known: likewise, when @time_ns does
  * @mode: NP_CODE_KERNEL, NP_CODE_USER or 0
  * @cookie: or NP_COOKIE_UNMAPPED
+ * @time_ns: of the next sample
+ * @nr_samples: counts those that are written
  */
 struct np_encoder {
 	unsigned long *next;
@@ -23,8 +28,11 @@ struct np_encoder {
 	bool traces;
 	bool cpu_known;
 	bool task_known;
+	bool time_known;
 	unsigned int mode;
 	unsigned long cookie;
+	u64 time_ns;
+	u64 nr_samples;
 };
 
 static inline size_t np_sized_words(size_t payload)
@@ -32,17 +40,22 @@ static inline size_t np_sized_words(size_t payload)
 	return 3 + DIV_ROUND_UP(payload, sizeof(long));
 }
 
-/* The most that np_encode_sample() writes for a sample of @frames frames. */
+/* The most that np_encode_sample() writes for @nr_user of its user frames. */
 static inline size_t np_sample_words(const struct np_encoder *encoder,
-				     unsigned int frames)
+				     const struct np_record *record,
+				     unsigned int nr_user)
 {
 	/* The CPU, mode and task; a cookie and a pair for each frame. */
-	size_t words = 3 + 2 + 7 + 5 * frames;
+	size_t words = 3 + 2 + 7 + 5 * (record->nr_kernel + nr_user);
 
 	if (encoder->traces)
 		words += 3 * 2;
 	if (encoder->stream)
-		words += np_sized_words(TASK_COMM_LEN);
+		words += np_sized_words(sizeof(struct np_stream_thread)) +
+			 np_sized_words(sizeof(u64)) +
+			 np_sized_words(sizeof(struct np_stream_wall));
+	if (record->flags & NP_RECORD_STACK)
+		words += np_sized_words(np_record_stack(record)->size);
 	return words;
 }
 
@@ -73,17 +86,21 @@ void np_encode_header(struct np_encoder *encoder);
 void *np_encode_sized(struct np_encoder *encoder, enum np_code code,
 		      size_t payload);
 
-/* Makes the next sample state its CPU, mode, task and cookie afresh. */
+/* A whole sized record. */
+void np_encode_bytes(struct np_encoder *encoder, enum np_code code,
+		     const void *payload, size_t size);
+
+/* Makes the next sample state its CPU, time, mode, task and cookie afresh. */
 void np_encode_restart(struct np_encoder *encoder);
 
 /* Of the record's user frames, only the first @nr_user are written. */
-void np_encode_sample(struct np_encoder *encoder, unsigned int cpu,
+void np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
 		      const struct np_task *task,
 		      const struct np_record *record, unsigned int nr_user);
 
 /*
- * The common case, in two words: a user sample with no stack, in the task and
- * the file of the one before.  False, with nothing written, for any other.
+ * The common case, in two words: a user sample with no stack and no flags, in the
+ * task and the file of the one before.  False, with nothing written, for any other.
  */
 static inline bool np_encode_repeat(struct np_encoder *encoder,
 				    const struct np_record *record)
@@ -96,6 +113,7 @@ static inline bool np_encode_repeat(struct np_encoder *encoder,
 	    frame->value == NP_ESCAPE)
 		return false;
 	encoder->next += 2;
+	encoder->nr_samples++;
 	pair[0] = frame->value;
 	pair[1] = record->counter;
 	return true;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A sample as it lies in a CPU's ring. */
+/* A sample as it lies in a ring. */
 #ifndef _NMIPROF_RECORD_H
 #define _NMIPROF_RECORD_H
 
-#include <linux/llist.h>
 #include <linux/sched.h>
 
+#include "task/numbers.h"
 #include "uapi/stream.h"
 
 /* Beside the cookies of files, which count from 1. */
@@ -25,23 +25,24 @@ struct np_frame {
 	unsigned long cookie;
 };
 
+/* @exe and @cgroup are cookies. */
 struct np_task {
 	unsigned long exe;
-	pid_t tid;
-	pid_t tgid;
+	unsigned long cgroup;
+	struct np_task_numbers numbers;
 	char comm[TASK_COMM_LEN];
 };
 
-/* Ends a record that still has cookies to resolve. */
-struct np_pending {
-	struct llist_node node;
-	struct np_record *record;
-	struct mm_struct *mm;
+/* @size bytes from @header on are the payload of NP_CODE_STACK. */
+struct np_user_stack {
+	u64 size;
+	struct np_stream_stack header;
+	u64 regs[];
 };
 
 /**
  * struct np_record - a sample
- * @size: bytes up to the next record
+ * @units: of NP_RECORD_UNIT bytes, up to the next record
  * @nr_kernel: kernel addresses
  * @nr_user: user frames, which follow them
  * @counter: the number that the stream gives to the event
@@ -49,7 +50,7 @@ struct np_pending {
  * @kernel: the addresses.  Here and in the user frames, the innermost is first
  */
 struct np_record {
-	u16 size;
+	u16 units;
 	u16 nr_kernel;
 	u16 nr_user;
 	u8 counter;
@@ -57,23 +58,62 @@ struct np_record {
 	unsigned long kernel[];
 };
 
-/* A struct np_task follows the frames.  It holds for later records too. */
-#define NP_RECORD_TASK BIT(0)
+#define NP_RECORD_UNIT sizeof(u64)
+
+/* What follows the frames, in this order.  The first two hold from here on. */
+#define NP_RECORD_TASK BIT(0) /* struct np_task */
+#define NP_RECORD_TIME BIT(1) /* nanoseconds since the start, in a u64 */
+#define NP_RECORD_WALL BIT(2) /* struct np_stream_wall */
+#define NP_RECORD_STACK BIT(3) /* struct np_user_stack */
 /* The resolver owns the record, and the drain must wait for it. */
-#define NP_RECORD_PENDING BIT(1)
+#define NP_RECORD_PENDING BIT(4)
+
+/* Holds all that may follow the frames, but for a stack's registers and bytes. */
+#define NP_RECORD_EXTRAS_SIZE 160
 
 #define NP_RECORD_MAX_SIZE(depth)                                             \
-	(sizeof(struct np_record) + ((depth) + 1) * sizeof(struct np_frame) + \
-	 sizeof(struct np_task) + sizeof(struct np_pending))
+	(sizeof(struct np_record) + ((depth) + 2) * sizeof(struct np_frame) + \
+	 NP_RECORD_EXTRAS_SIZE)
 
 static inline struct np_frame *np_record_user(const struct np_record *record)
 {
-	return (struct np_frame *)&record->kernel[record->nr_kernel];
+	const unsigned int in_unit = NP_RECORD_UNIT / sizeof(long);
+
+	return (struct np_frame *)&record
+		->kernel[DIV_ROUND_UP(record->nr_kernel, in_unit) * in_unit];
 }
 
 static inline struct np_task *np_record_task(const struct np_record *record)
 {
 	return (struct np_task *)&np_record_user(record)[record->nr_user];
+}
+
+static inline u64 *np_record_time(const struct np_record *record)
+{
+	return (u64 *)(np_record_task(record) +
+		       !!(record->flags & NP_RECORD_TASK));
+}
+
+static inline struct np_stream_wall *
+np_record_wall(const struct np_record *record)
+{
+	return (struct np_stream_wall *)(np_record_time(record) +
+					 !!(record->flags & NP_RECORD_TIME));
+}
+
+static inline struct np_user_stack *
+np_record_stack(const struct np_record *record)
+{
+	return (struct np_user_stack *)(np_record_wall(record) +
+					!!(record->flags & NP_RECORD_WALL));
+}
+
+/* How many samples it stands for. */
+static inline unsigned int np_record_weight(const struct np_record *record)
+{
+	return record->flags & NP_RECORD_WALL ?
+		       np_record_wall(record)->periods :
+		       1;
 }
 
 #endif

@@ -2,15 +2,29 @@
 /*
  * An NMI cannot look at a task's mappings, so it leaves the addresses that miss
  * the cache in its record.  An irq_work completes the record before the task
- * runs on, or unmaps or exits.  Only if a writer holds the mmap_lock does a
- * worker have to queue behind it.
+ * runs on, or unmaps or exits.
+ *
+ * The mmap_lock is the sampled process's to hold for as long as it likes, so it
+ * is only ever tried: in that interrupt, then by a timer, and then by a worker.
+ * A record that has waited too long keeps its sample, and loses its names.
  */
+#include <linux/delay.h>
 #include <linux/hardirq.h>
 #include <linux/mm.h>
 #include <linux/sched/mm.h>
 
-#include "record/cookie.h"
+#include "compat.h"
+#include "compat/cgroup.h"
 #include "record/resolve.h"
+
+/* Most writers hold the lock for less than this. */
+#define RETRY_NS (25 * NSEC_PER_USEC)
+#define TRIES_IN_INTERRUPTS 8
+#define POLL_US 200
+/* A longer list of mappings is not walked with interrupts off. */
+#define MAX_VMAS_IN_INTERRUPT 1024
+/* The worker rests about ten times as long as such a walk takes. */
+#define VMAS_IN_A_MICROSECOND_OF_REST 4
 
 /* An NMI may read the space between any two statements. */
 static void remember(struct np_space *space, u64 id, u64 generation,
@@ -28,8 +42,8 @@ static void remember(struct np_space *space, u64 id, u64 generation,
 	WRITE_ONCE(space->nr, space->nr + 1);
 }
 
-static bool find_range(struct mm_struct *mm, unsigned long address,
-		       struct np_range *range)
+static bool find_range(struct np_cookies *cookies, struct mm_struct *mm,
+		       unsigned long address, struct np_range *range)
 {
 	struct vm_area_struct *vma = vma_lookup(mm, address);
 
@@ -39,7 +53,7 @@ static bool find_range(struct mm_struct *mm, unsigned long address,
 	}
 	range->start = vma->vm_start;
 	range->size = vma->vm_end - vma->vm_start;
-	range->cookie = np_cookie_of(vma, true);
+	range->cookie = np_cookie_of_vma(cookies, vma, NP_USE_FRAME);
 	range->bias = 0;
 	if (range->cookie != NP_COOKIE_ANON)
 		range->bias = vma->vm_start;
@@ -48,33 +62,21 @@ static bool find_range(struct mm_struct *mm, unsigned long address,
 	return np_cookie_is_valid(range->cookie);
 }
 
-static void cache_range(struct np_resolver *resolver, struct mm_struct *mm,
-			const struct np_range *range)
-{
-	u64 id, generation;
-	unsigned long flags;
-
-	if (!np_mm_stamp(mm, &id, &generation))
-		return;
-	local_irq_save(flags);
-	/* The worker moves away when its CPU goes offline. */
-	if (resolver->cpu == smp_processor_id())
-		remember(&resolver->spaces[id & (NP_CACHED_SPACES - 1)], id,
-			 generation, range);
-	local_irq_restore(flags);
-}
-
 /* Resolves every frame from @frame on that lies in the same mapping. */
-static bool resolve_frames(struct np_resolver *resolver, struct mm_struct *mm,
-			   struct np_frame *frame, struct np_frame *end)
+static bool resolve_frames(struct np_cookies *cookies, struct np_space *cache,
+			   struct mm_struct *mm, struct np_frame *frame,
+			   struct np_frame *end)
 {
 	struct np_range range;
+	u64 id, generation;
 
-	if (!find_range(mm, frame->value, &range)) {
+	if (!find_range(cookies, mm, frame->value, &range)) {
 		frame->cookie = range.cookie;
 		return false;
 	}
-	cache_range(resolver, mm, &range);
+	if (cache && np_mm_stamp(mm, &id, &generation))
+		remember(&cache[id & (NP_CACHED_SPACES - 1)], id, generation,
+			 &range);
 	for (; frame < end; frame++) {
 		if (frame->cookie == NP_COOKIE_UNRESOLVED &&
 		    frame->value - range.start < range.size) {
@@ -86,113 +88,261 @@ static bool resolve_frames(struct np_resolver *resolver, struct mm_struct *mm,
 }
 
 /* Needs the mmap_lock.  Frames beyond a failure are of no use. */
-static void resolve(struct np_resolver *resolver, struct np_record *record,
-		    struct mm_struct *mm)
+static void resolve(struct np_cookies *cookies, struct np_space *cache,
+		    const struct np_pending *pending)
 {
+	struct np_record *record = pending->record;
 	struct np_frame *frame = np_record_user(record);
 	struct np_frame *end = frame + record->nr_user;
 	struct np_task *task = np_record_task(record);
-	struct vm_area_struct *vma;
 
 	for (; frame < end; frame++)
 		if (frame->cookie == NP_COOKIE_UNRESOLVED &&
-		    !resolve_frames(resolver, mm, frame, end))
+		    !resolve_frames(cookies, cache, pending->mm, frame, end))
 			break;
+	if (record->flags & NP_RECORD_TASK && task->exe == NP_COOKIE_UNRESOLVED)
+		task->exe = np_cookie_of_exe(cookies, pending->mm);
+}
 
-	if (!(record->flags & NP_RECORD_TASK) ||
-	    task->exe != NP_COOKIE_UNRESOLVED)
-		return;
-	/* Unlike mm->exe_file, this has the pages that hold the build ID. */
-	vma = vma_lookup(mm, mm->start_code);
-	if (vma && vma->vm_file)
-		task->exe = np_cookie_of(vma, false);
+/* The record's stack, if that lacks its list of mappings. */
+static struct np_stream_stack *stack_without_maps(struct np_record *record)
+{
+	struct np_stream_stack *stack = &np_record_stack(record)->header;
+
+	return record->flags & NP_RECORD_STACK && !stack->maps_serial ? stack :
+									NULL;
 }
 
 /* Hands the record to the drain, after which @pending may be overwritten. */
-static void finish(struct np_pending *pending)
+static void finish(struct np_cookies *cookies, struct np_pending *pending)
 {
 	struct np_record *record = pending->record;
-	struct mm_struct *mm = pending->mm;
 
-	/* Pairs with drain_cpu(): the frames are final. */
+	if (pending->cgroup) {
+		np_record_task(record)->cgroup =
+			np_cookie_of_cgroup(cookies, pending->cgroup);
+		np_cgroup_put(pending->cgroup);
+	}
+	if (pending->mm)
+		mmput_async(pending->mm);
+	/* Pairs with is_pending() in drain.c: the record is final. */
 	smp_store_release(&record->flags, record->flags & ~NP_RECORD_PENDING);
-	mmdrop(mm);
 }
 
-static void resolve_deferred(struct work_struct *work)
+/* Its callers may be no code at all, so only the innermost frame is kept. */
+static void give_up(struct np_late_resolver *late, struct np_pending *pending)
 {
-	struct np_resolver *resolver =
-		container_of(work, struct np_resolver, work);
-	struct llist_node *list = llist_del_all(&resolver->deferred);
-	struct np_pending *pending, *next;
+	struct np_frame *frame = np_record_user(pending->record);
 
-	llist_for_each_entry_safe(pending, next, list, node) {
-		struct mm_struct *mm = pending->mm;
+	late->stuck = pending->mm;
+	if (pending->record->nr_user && frame->cookie == NP_COOKIE_UNRESOLVED)
+		*frame = (struct np_frame){ 0, np_cookie_of_locked(
+						       late->cookies) };
+}
 
-		if (mmget_not_zero(mm)) {
-			mmap_read_lock(mm);
-			resolve(resolver, pending->record, mm);
-			mmap_read_unlock(mm);
-			mmput(mm);
-		}
-		finish(pending);
-		cond_resched();
+/* The list that the worker last made in one round of its records. */
+struct last_maps {
+	struct mm_struct *mm;
+	u32 serial;
+	unsigned long nr_vmas;
+};
+
+static void add_maps_late(struct np_late_resolver *late, struct mm_struct *mm,
+			  struct np_stream_stack *stack, struct last_maps *last)
+{
+	if (time_after(jiffies, late->forget_at)) {
+		late->forget_at = jiffies + HZ / 2;
+		np_maps_forget(late->maps);
 	}
+	if (last->mm != mm) {
+		if (!np_maps_recall(late->maps, mm))
+			last->nr_vmas += mm->map_count;
+		last->serial = np_maps_make(late->maps, late->cookies, mm);
+		last->mm = mm;
+	}
+	stack->maps_writer = late->maps->writer;
+	stack->maps_serial = last->serial;
+}
+
+static bool try_late(struct np_late_resolver *late, struct np_pending *pending,
+		     struct last_maps *last)
+{
+	struct np_stream_stack *stack = stack_without_maps(pending->record);
+	struct mm_struct *mm = pending->mm;
+
+	if (!mm)
+		return true;
+	if (!mmap_read_trylock(mm)) {
+		if (mm != late->stuck &&
+		    time_before(jiffies, pending->deadline))
+			return false;
+		give_up(late, pending);
+		return true;
+	}
+	if (mm == late->stuck)
+		late->stuck = NULL;
+	resolve(late->cookies, NULL, pending);
+	if (stack)
+		add_maps_late(late, mm, stack, last);
+	mmap_read_unlock(mm);
+	return true;
+}
+
+static void resolve_late(struct work_struct *work)
+{
+	struct np_late_resolver *late = container_of(work, typeof(*late), work);
+	struct np_pending *pending, *next;
+	struct llist_node *list;
+
+	while ((list = llist_del_all(&late->queue))) {
+		struct last_maps last = {};
+		unsigned long rest_us = 0;
+
+		llist_for_each_entry_safe(pending, next, list, node) {
+			if (try_late(late, pending, &last)) {
+				finish(late->cookies, pending);
+			} else {
+				llist_add(&pending->node, &late->queue);
+				rest_us = POLL_US;
+			}
+			cond_resched();
+		}
+		if (last.nr_vmas > MAX_VMAS_IN_INTERRUPT)
+			rest_us += last.nr_vmas / VMAS_IN_A_MICROSECOND_OF_REST;
+		if (rest_us)
+			usleep_range(rest_us, 2 * rest_us);
+	}
+}
+
+void np_late_resolver_submit(struct np_late_resolver *late,
+			     struct np_pending *pending)
+{
+	pending->deadline = jiffies + NP_RESOLVE_TIMEOUT;
+	llist_add(&pending->node, &late->queue);
+	queue_work(system_highpri_wq, &late->work);
 }
 
 /*
  * Hard interrupt context, so no lock that the unlock needs for a wake-up is
- * held on this CPU.  As @mm is current's, the reference is not its last.
+ * held on this CPU.  False if the lock is taken.
  */
-static void resolve_or_defer(struct np_resolver *resolver,
-			     struct np_pending *pending)
+static bool try_now(struct np_resolver *resolver, struct np_pending *pending)
 {
+	struct np_stream_stack *stack = stack_without_maps(pending->record);
+	struct np_cookies *cookies = resolver->late->cookies;
 	struct mm_struct *mm = pending->mm;
+	bool is_long = false;
 
-	if (!IS_ENABLED(CONFIG_PREEMPT_RT) && mm == current->mm &&
-	    mmap_read_trylock(mm)) {
-		resolve(resolver, pending->record, mm);
+	if (mm) {
+		if (!mmap_read_trylock(mm))
+			return false;
+		resolve(cookies, resolver->spaces, pending);
+		is_long = stack && mm->map_count > MAX_VMAS_IN_INTERRUPT;
+		if (stack && !is_long)
+			stack->maps_serial =
+				np_maps_make(resolver->maps, cookies, mm);
 		mmap_read_unlock(mm);
-		finish(pending);
-	} else if (llist_add(&pending->node, &resolver->deferred)) {
-		queue_work(system_highpri_wq, &resolver->work);
 	}
+	if (is_long)
+		np_late_resolver_submit(resolver->late, pending);
+	else
+		finish(cookies, pending);
+	return true;
 }
 
-static void resolve_fresh(struct irq_work *irq_work)
+/* Hard interrupt context.  A timer moves away when its CPU goes offline. */
+static void try_or_defer(struct np_resolver *resolver,
+			 struct np_pending *pending)
+{
+	if (IS_ENABLED(CONFIG_PREEMPT_RT) ||
+	    resolver->cpu != smp_processor_id() ||
+	    pending->tries++ == TRIES_IN_INTERRUPTS)
+		np_late_resolver_submit(resolver->late, pending);
+	else if (!try_now(resolver, pending) &&
+		 llist_add(&pending->node, &resolver->retries))
+		hrtimer_start(&resolver->timer, RETRY_NS * pending->tries,
+			      HRTIMER_MODE_REL_PINNED_HARD);
+}
+
+static void try_each(struct np_resolver *resolver, struct llist_head *list)
+{
+	struct np_pending *pending, *next;
+
+	llist_for_each_entry_safe(pending, next, llist_del_all(list), node)
+		try_or_defer(resolver, pending);
+}
+
+static enum hrtimer_restart try_again(struct hrtimer *timer)
+{
+	struct np_resolver *resolver =
+		container_of(timer, struct np_resolver, timer);
+
+	try_each(resolver, &resolver->retries);
+	return HRTIMER_NORESTART;
+}
+
+static void try_fresh(struct irq_work *irq_work)
 {
 	struct np_resolver *resolver =
 		container_of(irq_work, struct np_resolver, irq_work);
-	struct llist_node *list = llist_del_all(&resolver->fresh);
-	struct np_pending *pending, *next;
 
-	llist_for_each_entry_safe(pending, next, list, node)
-		resolve_or_defer(resolver, pending);
+	try_each(resolver, &resolver->fresh);
 }
 
-void np_resolver_submit(struct np_resolver *resolver, struct np_record *record,
+void np_resolver_submit(struct np_resolver *resolver,
 			struct np_pending *pending)
 {
-	pending->record = record;
-	pending->mm = current->mm;
-	/* This keeps the structure alone: the task still frees its memory. */
-	mmgrab(pending->mm);
-
+	pending->tries = 0;
 	if (!in_nmi())
-		resolve_or_defer(resolver, pending);
+		try_or_defer(resolver, pending);
 	else if (llist_add(&pending->node, &resolver->fresh))
 		irq_work_queue(&resolver->irq_work);
 }
 
-void np_resolver_flush(struct np_resolver *resolver)
+void np_resolver_forget(struct np_resolver *resolver)
 {
-	irq_work_sync(&resolver->irq_work);
-	flush_work(&resolver->work);
+	for (unsigned int i = 0; i < NP_CACHED_SPACES; i++)
+		WRITE_ONCE(resolver->spaces[i].nr, 0);
+	if (resolver->maps)
+		np_maps_forget(resolver->maps);
 }
 
-void np_resolver_init(struct np_resolver *resolver, unsigned int cpu)
+int np_resolver_open(struct np_resolver *resolver, unsigned int cpu,
+		     struct np_late_resolver *late)
 {
 	resolver->cpu = cpu;
-	resolver->irq_work = IRQ_WORK_INIT_HARD(resolve_fresh);
-	INIT_WORK(&resolver->work, resolve_deferred);
+	resolver->late = late;
+	resolver->irq_work = IRQ_WORK_INIT_HARD(try_fresh);
+	hrtimer_setup(&resolver->timer, try_again, CLOCK_MONOTONIC,
+		      HRTIMER_MODE_REL_PINNED_HARD);
+	if (!late->maps || cpu == nr_cpu_ids)
+		return 0;
+	resolver->maps = np_maps_open(cpu, cpu_to_node(cpu));
+	return resolver->maps ? 0 : -ENOMEM;
+}
+
+void np_resolver_close(struct np_resolver *resolver)
+{
+	irq_work_sync(&resolver->irq_work);
+	hrtimer_cancel(&resolver->timer);
+	np_maps_close(resolver->maps);
+}
+
+int np_late_resolver_open(struct np_late_resolver *late,
+			  struct np_cookies *cookies, bool with_maps)
+{
+	late->cookies = cookies;
+	late->forget_at = jiffies;
+	INIT_WORK(&late->work, resolve_late);
+	if (!with_maps)
+		return 0;
+	late->maps = np_maps_open(nr_cpu_ids, NUMA_NO_NODE);
+	return late->maps ? 0 : -ENOMEM;
+}
+
+void np_late_resolver_close(struct np_late_resolver *late)
+{
+	cancel_work_sync(&late->work);
+	np_maps_close(late->maps);
+	late->maps = NULL;
 }

@@ -1,186 +1,257 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <linux/seq_file.h>
+#include <linux/fs.h>
 #include <linux/slab.h>
 #include <linux/timekeeping.h>
 #include <linux/utsname.h>
 
+#include "core/access.h"
 #include "core/text.h"
-#include "record/capture.h"
-#include "record/drain.h"
 #include "record/session.h"
-#include "record/stats.h"
-#include "task/target.h"
 
 #define DESCRIPTION_SIZE 4096
+/* Threads whose waits are followed. */
+#define MAX_THREADS 65536
+#define USER_MAX_THREADS 16384
 
-DEFINE_MUTEX(np_session_mutex);
-struct np_error np_session_error;
-
-static struct np_error *const why = &np_session_error;
-
-static enum {
-	FREE,
-	CLAIMED,
-	SET_UP,
-	RUNNING
-} state;
-static bool follows_files;
-
-static struct {
-	const char *file;
-	struct pid *pid;
-	char comm[TASK_COMM_LEN];
-} owner;
-
-/* They outlive the session, for "status" to describe the last one. */
-static struct np_channel channels[NP_STREAM_MAX_EVENTS];
-static unsigned int nr_channels;
-static bool by_period[NP_STREAM_MAX_EVENTS];
-static bool channels_open;
-
-static void close_channels(void)
+/* Hard interrupt context. */
+static void sample_wall(struct np_sampler *sampler, struct pt_regs *regs,
+			bool late)
 {
-	unsigned int i;
+	struct np_session *session =
+		container_of(sampler, struct np_session, events[0].sampler);
 
-	for (i = 0; channels_open && i < nr_channels; i++)
-		np_sampler_close(&channels[i].sampler);
-	channels_open = false;
+	np_waits_running(session->follower.waits, regs);
 }
 
-static int open_channel(const struct np_session_settings *settings,
-			const struct np_sampled_event *sampled)
+/* The next sample's weight makes up for it. */
+static void ignore_missed(struct np_sampler *sampler, enum np_miss cause,
+			  unsigned int count)
 {
-	struct np_channel *channel = &channels[nr_channels];
+}
+
+static const struct np_sampler_ops wall_ops = {
+	.sample = sample_wall,
+	.missed = ignore_missed,
+};
+
+static void close_events(struct np_session *session)
+{
+	np_follower_stop(&session->follower);
+	for (unsigned int i = 0; i < session->nr_events; i++)
+		np_sampler_close(&session->events[i].sampler);
+}
+
+static int open_event(struct np_session *session,
+		      const struct np_session_settings *settings,
+		      const struct np_event_request *wanted,
+		      struct np_error *why)
+{
+	struct np_sampled_event *event = &session->events[session->nr_events];
+	const struct np_sampler *first = &session->events[0].sampler;
+	const struct np_targets *targets = &session->capture.targets;
+	struct np_sampler *sampler = &event->sampler;
 	struct np_request request = {
-		.source = nr_channels ? channels[0].sampler.source :
-					settings->source,
-		.event = sampled->event,
-		.period = sampled->period,
+		.source = session->nr_events ? first->source : settings->source,
+		.event = wanted->event,
+		.period = wanted->period,
 		.hz = settings->hz,
 	};
 	struct np_error reason = {};
 	int err;
 
-	memset(channel, 0, sizeof(*channel));
-	channel->sampler.ops = &np_capture_ops;
-	channel->sampler.hold.owner = "/dev/oprofile";
-	channel->counter = sampled->counter;
-	channel->depth = settings->backtrace_depth;
-	by_period[nr_channels] = sampled->period;
+	memset(event, 0, sizeof(*event));
+	event->capture = &session->capture;
+	event->counter = wanted->counter;
+	event->kernel = wanted->event.kernel;
+	event->by_period = wanted->period;
+	sampler->ops = settings->wall ? &wall_ops : &np_capture_ops;
+	sampler->hold.owner = session->label;
+	sampler->hold.discreet = session->is_user;
+	sampler->max_hz = session->is_user ? NP_USER_MAX_HZ : 0;
+	sampler->cpus = targets->cpus;
+	sampler->gated = np_samplers_are_gated(targets);
 
-	err = np_sampler_open(&channel->sampler, &request, &reason);
+	err = np_sampler_open(sampler, &request, &reason);
 	if (!err) {
-		nr_channels++;
+		session->nr_events++;
 		return 0;
 	}
 	*why = reason;
 	/* If cycles fell back to a clock, that is the real cause. */
-	if (nr_channels && request.source != settings->source)
-		np_error_append(why, "%s", channels[0].sampler.reason.text);
+	if (session->nr_events && request.source != settings->source)
+		np_error_append(why, "%s", first->reason.text);
 	return err;
 }
 
-static int open_channels(const struct np_session_settings *settings)
+static int open_events(struct np_session *session,
+		       const struct np_session_settings *settings,
+		       struct np_error *why)
 {
-	const struct np_sampled_event cycles = { .event = np_event_cycles };
+	const struct np_event_request cycles = { .event = np_event_cycles };
 	const struct np_event_list *list = &settings->events;
 	int err = 0;
 
-	nr_channels = 0;
-	channels_open = true;
+	session->nr_events = 0;
 	if (!list->nr)
-		err = open_channel(settings, &cycles);
-	while (!err && nr_channels < list->nr)
-		err = open_channel(settings, &list->events[nr_channels]);
+		err = open_event(session, settings, &cycles, why);
+	while (!err && session->nr_events < list->nr)
+		err = open_event(session, settings,
+				 &list->events[session->nr_events], why);
 	if (err) {
-		close_channels();
-		nr_channels = 0;
+		close_events(session);
+		session->nr_events = 0;
 	}
+	session->follower.nr_events = session->nr_events;
+	session->capture.depth = settings->backtrace_depth;
+	if (!session->capture.depth &&
+	    (session->capture.stack_bytes || settings->wall))
+		session->capture.depth = NP_STREAM_MAX_DEPTH;
 	return err;
 }
 
-int np_session_claim(const char *name)
+static int check_wall(struct np_session_settings *settings,
+		      struct np_error *why)
 {
-	lockdep_assert_held(&np_session_mutex);
-	if (state != FREE)
-		return np_fail(why, -EBUSY, "process %d (%s) has %s open",
-			       pid_vnr(owner.pid), owner.comm, owner.file);
-	owner.file = name;
-	owner.pid = get_pid(task_tgid(current));
-	get_task_comm(owner.comm, current);
-	state = CLAIMED;
+	const struct np_event_request *first = settings->events.events;
+
+	if (!arch_irq_work_has_interrupt())
+		return np_fail(
+			why, -EOPNOTSUPP,
+			"the wall clock needs a CPU that can interrupt itself");
+	if (settings->targets.cpus)
+		return np_fail(
+			why, -EINVAL,
+			"the wall clock cannot be kept to some CPUs, as a thread that waits is on none");
+	if (settings->events.nr > 1 ||
+	    (settings->events.nr && (!np_event_is_cycles(&first->event) ||
+				     !first->event.user || first->period)))
+		return np_fail(
+			why, -EINVAL,
+			"the wall clock is sampled alone, and by a rate");
+	settings->source = NP_SOURCE_TIMER;
 	return 0;
 }
 
-int np_session_set_up(const struct np_session_settings *settings, bool stream,
-		      bool shared)
+static int open_waits(struct np_session *session,
+		      const struct np_session_settings *settings,
+		      struct np_error *why)
+{
+	struct np_sampled_event *event = session->events;
+
+	/* With ":u", time in the kernel counts for where it was entered. */
+	event->sampler.event.kernel = true;
+	event->sampler.reason = (struct np_error){};
+	np_error_append(
+		&event->sampler.reason,
+		"using a timer for running threads, and the scheduler for waits");
+	session->with_idle = settings->idle ||
+			     !np_targets_all_tasks(&session->capture.targets);
+	session->follower.waits = np_waits_open(
+		event, session->is_user ? USER_MAX_THREADS : MAX_THREADS,
+		session->with_idle);
+	session->drain.waits = session->follower.waits;
+	if (!session->follower.waits)
+		return np_fail(why, -ENOMEM, "no memory to follow the threads");
+	return 0;
+}
+
+static int set_up(struct np_session *session, const struct file *file,
+		  struct np_session_settings *settings, bool stream,
+		  struct np_error *why)
+{
+	struct np_capture *capture = &session->capture;
+	int err;
+
+	if (session->state != NP_SESSION_NEW)
+		return np_fail(why, -EBUSY, "the session is set up already");
+	err = session->is_user ? np_restrict_settings(settings, why) : 0;
+	if (!err && settings->wall)
+		err = check_wall(settings, why);
+	if (!err)
+		err = np_targets_open(&capture->targets, &settings->targets,
+				      session->is_user ? file : NULL, why);
+	if (err)
+		return err;
+
+	if (!stream)
+		settings->stack_bytes = 0;
+	capture->stack_bytes = settings->stack_bytes;
+	capture->timestamps = settings->timestamps;
+	capture->cgroups = stream;
+	capture->buffers.cpus = capture->targets.cpus;
+	err = np_drain_open(&session->drain, settings, stream,
+			    !session->is_user, why);
+	if (err)
+		goto close_targets;
+	err = open_events(session, settings, why);
+	if (err)
+		goto close_drain;
+	err = settings->wall ? open_waits(session, settings, why) : 0;
+	if (err)
+		goto close_samplers;
+	WRITE_ONCE(session->state, NP_SESSION_SET_UP);
+	return 0;
+
+close_samplers:
+	close_events(session);
+close_drain:
+	np_drain_close(&session->drain);
+close_targets:
+	np_targets_close(&capture->targets);
+	return err;
+}
+
+int np_session_set_up(struct np_session *session, const struct file *file,
+		      struct np_session_settings *settings, bool stream,
+		      struct np_error *why)
 {
 	int err;
 
-	if (state != CLAIMED)
-		return np_fail(why, -EBUSY, "the session is set up already");
-	err = np_targets_open(settings, why);
-	if (err)
-		return err;
-	err = np_drain_open(settings, stream, why);
-	if (err)
-		goto close_targets;
-	err = open_channels(settings);
-	if (err)
-		goto close_drain;
-	follows_files = shared;
-	state = SET_UP;
-	return 0;
-
-close_drain:
-	np_drain_close();
-close_targets:
-	np_targets_close();
+	if (mutex_lock_interruptible(&session->lock))
+		return -ERESTARTSYS;
+	err = set_up(session, file, settings, stream, why);
+	mutex_unlock(&session->lock);
 	return err;
 }
 
-void np_session_release(void)
-{
-	np_session_stop();
-	if (state == SET_UP) {
-		close_channels();
-		np_drain_close();
-		np_targets_close();
-	}
-	put_pid(owner.pid);
-	state = FREE;
-}
-
 /* The payload of NP_CODE_START. */
-static void describe(char *text, size_t size)
+static void describe(const struct np_session *session, char *text, size_t size)
 {
-	const struct np_sampler *first = &channels[0].sampler;
+	const struct np_sampler *first = &session->events[0].sampler;
+	const struct np_capture *capture = &session->capture;
 	const struct new_utsname *uts = init_utsname();
 	const char *host = utsname()->nodename;
-	bool kernel = false;
-	unsigned int i;
+	bool wall = session->follower.waits, kernel = false;
 	size_t at;
 
 	at = scnprintf(text, size,
 		       "time %llu\nkernel %s\nversion %s\nmachine %s\n"
 		       "host %.*s\ncpus %u\nkhz %u\nsource %s\nreason %s\n"
-		       "tasks %s\ndepth %u\n",
+		       "tasks %s\ndepth %u\nstack_bytes %u\ntimestamps %d\n"
+		       "wall %d\n",
 		       ktime_get_real_ns(), uts->release, uts->version,
 		       uts->machine,
 		       (int)min_t(size_t, strcspn(host, "\n"), __NEW_UTS_LEN),
 		       host, num_online_cpus(), first->khz,
 		       np_source_name(first->source), first->reason.text,
-		       np_targets_everything() ? "all" : "some",
-		       channels[0].depth);
-	for (i = 0; i < nr_channels; i++) {
-		const struct np_sampler *sampler = &channels[i].sampler;
+		       np_targets_all_tasks(&capture->targets) ? "all" : "some",
+		       capture->depth, capture->stack_bytes,
+		       capture->timestamps, wall);
+	if (wall && !session->with_idle)
+		at += scnprintf(
+			text + at, size - at,
+			"left_out interruptible sleeps of kernel threads, and of others from %u ms up; --idle keeps them\n",
+			NP_IDLE_SLEEP_MS);
+	for (unsigned int i = 0; i < session->nr_events; i++) {
+		const struct np_sampled_event *event = &session->events[i];
+		const struct np_sampler *sampler = &event->sampler;
 
 		at += scnprintf(text + at, size - at,
-				"event %u %s %llu %s %u\n", channels[i].counter,
+				"event %u %s %llu %s %u\n", event->counter,
 				sampler->event.name, sampler->period,
 				np_sampler_is_clock(sampler) ? "ns" : "events",
-				by_period[i] ? 0 : sampler->hz);
-		kernel |= sampler->event.kernel;
+				event->by_period ? 0 : sampler->hz);
+		kernel |= event->kernel;
 	}
 	/* Only a session that passed the lockdown check learns the address. */
 	if (kernel && np_etext)
@@ -188,152 +259,198 @@ static void describe(char *text, size_t size)
 			  np_etext);
 }
 
-static void stop_samplers(unsigned int nr)
+static void stop_samplers(struct np_session *session)
 {
-	while (nr--)
-		np_sampler_stop(&channels[nr].sampler);
-	np_drain_stop();
+	if (session->follower.waits)
+		np_waits_stop(session->follower.waits);
+	for (unsigned int i = 0; i < session->nr_events; i++)
+		np_sampler_stop(&session->events[i].sampler);
+	np_drain_stop(&session->drain);
 }
 
-static int start_samplers(void)
+static int start_samplers(struct np_session *session, struct np_error *why)
 {
 	char *description = kmalloc(DESCRIPTION_SIZE, GFP_KERNEL);
 	struct np_error reason = {};
-	unsigned int i;
 	int err;
 
 	if (!description)
 		return np_fail(why, -ENOMEM, "no memory to start");
-	describe(description, DESCRIPTION_SIZE);
-	err = np_drain_start(channels[0].depth, description, why);
+	describe(session, description, DESCRIPTION_SIZE);
+	err = np_drain_start(&session->drain, session->capture.depth,
+			     description, why);
 	kfree(description);
+	if (err)
+		return err;
 
-	for (i = 0; !err && i < nr_channels; i++) {
-		err = np_sampler_start(&channels[i].sampler, &reason);
-		if (err) {
-			*why = reason;
-			stop_samplers(i);
-		}
+	session->has_run = true;
+	err = np_follower_start(&session->follower, &reason);
+	if (!err && session->follower.waits)
+		np_waits_start(session->follower.waits);
+	for (unsigned int i = 0; !err && i < session->nr_events; i++)
+		err = np_sampler_start(&session->events[i].sampler, &reason);
+	if (err) {
+		*why = reason;
+		stop_samplers(session);
 	}
 	return err;
 }
 
-int np_session_start(const struct np_session_settings *settings)
+static int start(struct np_session *session,
+		 const struct np_session_settings *settings,
+		 struct np_error *why)
 {
 	int err;
 
-	lockdep_assert_held(&np_session_mutex);
-	if (state == RUNNING)
+	if (session->state == NP_SESSION_RUNNING)
 		return 0;
-	if (state != SET_UP)
+	if (session->state != NP_SESSION_SET_UP)
 		return np_fail(why, -EINVAL,
 			       "open buffer or stream before enabling");
+	if (session->follower.waits && session->has_run)
+		return np_fail(why, -EINVAL,
+			       "the wall clock cannot be started again");
 	if (settings) {
-		close_channels();
-		err = open_channels(settings);
+		close_events(session);
+		err = open_events(session, settings, why);
 		if (err)
 			return err;
 	}
-	err = start_samplers();
+	if (!session->nr_events)
+		return np_fail(why, -EINVAL, "the session has no event");
+	err = start_samplers(session, why);
 	if (!err)
-		state = RUNNING;
+		WRITE_ONCE(session->state, NP_SESSION_RUNNING);
 	return err;
 }
 
-void np_session_stop(void)
+int np_session_start(struct np_session *session,
+		     const struct np_session_settings *settings,
+		     struct np_error *why)
 {
-	lockdep_assert_held(&np_session_mutex);
-	if (state == RUNNING) {
-		stop_samplers(nr_channels);
-		state = SET_UP;
+	int err;
+
+	if (mutex_lock_interruptible(&session->lock))
+		return -ERESTARTSYS;
+	err = start(session, settings, why);
+	mutex_unlock(&session->lock);
+	return err;
+}
+
+void np_session_stop(struct np_session *session)
+{
+	mutex_lock(&session->lock);
+	if (session->state == NP_SESSION_RUNNING) {
+		stop_samplers(session);
+		WRITE_ONCE(session->state, NP_SESSION_SET_UP);
 	}
+	mutex_unlock(&session->lock);
 }
 
-void np_session_dump(void)
+void np_session_dump(struct np_session *session)
 {
-	if (state >= SET_UP)
-		np_drain_dump();
+	mutex_lock(&session->lock);
+	if (session->state == NP_SESSION_SET_UP ||
+	    session->state == NP_SESSION_RUNNING)
+		np_drain_dump(&session->drain);
+	mutex_unlock(&session->lock);
 }
 
-bool np_session_follows_files(void)
+static void close_waits(struct np_session *session)
 {
-	return state == SET_UP && follows_files;
+	mutex_lock(&session->drain.lock);
+	session->drain.waits = NULL;
+	mutex_unlock(&session->drain.lock);
+	np_waits_close(session->follower.waits);
+	session->follower.waits = NULL;
 }
 
-bool np_session_is_running(void)
+void np_session_close(struct np_session *session)
 {
-	return state == RUNNING;
-}
-
-static void show_channels(struct seq_file *m)
-{
-	const struct np_sampler *first = &channels[0].sampler;
-	unsigned int i;
-
-	seq_printf(m, "source %s\nreason %s\nevent",
-		   np_source_name(first->source), first->reason.text);
-	for (i = 0; i < nr_channels; i++)
-		seq_printf(m, " %s", channels[i].sampler.event.name);
-	seq_puts(m, "\nperiod");
-	for (i = 0; i < nr_channels; i++)
-		seq_printf(m, " %llu", channels[i].sampler.event_period);
-	seq_puts(m, "\nhz");
-	for (i = 0; i < nr_channels; i++)
-		seq_printf(m, " %u", channels[i].sampler.hz);
-	seq_putc(m, '\n');
-}
-
-static void show_counts(struct seq_file *m)
-{
-	static const char *const causes[NP_NR_COUNTS] = {
-		[NP_COUNT_LOST_CPU_BUFFER] = "cpu_buffer",
-		[NP_COUNT_LOST_EVENT_BUFFER] = "event_buffer",
-		[NP_COUNT_LOST_NO_MM] = "no_mm",
-		[NP_COUNT_LOST_NO_MAPPING] = "no_mapping",
-		[NP_COUNT_LOST_NO_MEMORY] = "no_memory",
-		[NP_COUNT_LOST_INVALID_PC] = "invalid_pc",
-		[NP_COUNT_LOST_THROTTLED] = "throttled",
-		[NP_COUNT_LOST_OVERRUN] = "overrun",
-	};
-	u64 counts[NP_NR_COUNTS], lost = 0, idle = 0;
-	struct np_drain_stats stats;
-	unsigned int i;
-
-	mutex_lock(&np_drain_mutex);
-	np_stats_sum(counts);
-	stats = np_drain_stats;
-	mutex_unlock(&np_drain_mutex);
-
-	for_each_possible_cpu(i)
-		idle += READ_ONCE(per_cpu(np_cpu_stats, i).idle);
-	for (i = NP_COUNT_FIRST_LOST; i < NP_NR_COUNTS; i++)
-		lost += counts[i];
-	seq_printf(m, "samples %llu\nkernel %llu\nmodules %llu\nuser %llu\n",
-		   counts[NP_COUNT_TAKEN], stats.kernel, stats.modules,
-		   stats.user);
-	seq_printf(m, "lost %llu\nidle %llu\nlate %llu\nstored %llu\n", lost,
-		   idle, counts[NP_COUNT_LATE], counts[NP_COUNT_STORED]);
-	for (i = NP_COUNT_FIRST_LOST; i < NP_NR_COUNTS; i++)
-		seq_printf(m, "lost_%s %llu\n", causes[i], counts[i]);
-}
-
-void np_session_show(struct seq_file *m, enum np_source_id source,
-		     unsigned int hz)
-{
-	seq_printf(m, "state %s\n", state == RUNNING ? "running" : "stopped");
-	if (nr_channels)
-		show_channels(m);
-	else
-		seq_printf(m, "source %s\nreason -\nevent -\nperiod -\nhz %u\n",
-			   np_source_name(source), hz);
-	show_counts(m);
-
-	seq_puts(m, "owner ");
-	if (state == FREE) {
-		seq_puts(m, "none");
-	} else {
-		seq_printf(m, "%d %s ", pid_vnr(owner.pid), owner.file);
-		seq_escape_str(m, owner.comm, ESCAPE_OCTAL | ESCAPE_NAP, NULL);
+	mutex_lock(&session->lock);
+	if (session->state == NP_SESSION_RUNNING)
+		stop_samplers(session);
+	if (session->state != NP_SESSION_NEW) {
+		close_events(session);
+		if (session->follower.waits)
+			close_waits(session);
+		np_drain_close(&session->drain);
+		np_targets_close(&session->capture.targets);
 	}
-	seq_printf(m, "\nerror %s\n", why->text[0] ? why->text : "none");
+	WRITE_ONCE(session->state, NP_SESSION_CLOSED);
+	mutex_unlock(&session->lock);
+}
+
+void np_session_totals(struct np_session *session,
+		       struct np_session_totals *totals)
+{
+	unsigned int cpu;
+
+	*totals = (struct np_session_totals){};
+	if (!session)
+		return;
+	mutex_lock(&session->drain.lock);
+	totals->drain = session->drain.out.stats;
+	np_stats_sum(&totals->drain, &session->capture.buffers, totals->counts);
+	mutex_unlock(&session->drain.lock);
+	for_each_possible_cpu(cpu)
+		totals->idle +=
+			READ_ONCE(np_buffer_of(&session->capture.buffers, cpu)
+					  ->stats.idle);
+}
+
+bool np_session_get_path(struct np_session *session, unsigned long cookie,
+			 struct path *path)
+{
+	struct np_drain *drain = &session->drain;
+	bool found;
+
+	mutex_lock(&drain->lock);
+	found = drain->out.cookies &&
+		np_cookie_get_path(drain->out.cookies, cookie, path);
+	mutex_unlock(&drain->lock);
+	return found;
+}
+
+struct np_session *np_session_new(const struct file *file,
+				  const char *file_name)
+{
+	struct np_session *session =
+		kvzalloc(sizeof(*session), GFP_KERNEL_ACCOUNT);
+
+	if (!session || np_buffers_init(&session->capture.buffers)) {
+		kvfree(session);
+		return NULL;
+	}
+	kref_init(&session->refs);
+	session->is_user = !np_privileged(file);
+	session->uid = file->f_cred->euid;
+	session->pid = get_pid(task_tgid(current));
+	get_task_comm(session->comm, current);
+	session->file_name = file_name;
+	snprintf(session->label, sizeof(session->label), "%s[%d]",
+		 session->comm, task_tgid_nr(current));
+
+	spin_lock_init(&session->error_lock);
+	mutex_init(&session->lock);
+	np_drain_init(&session->drain, &session->capture);
+	session->follower.targets = &session->capture.targets;
+	session->follower.events = session->events;
+	return session;
+}
+
+static void release(struct kref *refs)
+{
+	struct np_session *session =
+		container_of(refs, struct np_session, refs);
+
+	np_buffers_exit(&session->capture.buffers);
+	put_pid(session->pid);
+	kvfree(session);
+}
+
+void np_session_put(struct np_session *session)
+{
+	if (session)
+		kref_put(&session->refs, release);
 }

@@ -5,12 +5,6 @@
 
 #include "record/stats.h"
 
-DEFINE_PER_CPU(struct np_cpu_stats, np_cpu_stats);
-struct np_drain_stats np_drain_stats;
-
-static DEFINE_PER_CPU(u64, last_idle_ns);
-static u64 last_ns, elapsed_ns, busy_ns, idle_ns;
-
 /* As /proc/stat has it, with the wait for I/O. */
 static u64 cpu_idle_ns(unsigned int cpu)
 {
@@ -22,57 +16,54 @@ static u64 cpu_idle_ns(unsigned int cpu)
 	return (idle_us + get_cpu_iowait_time_us(cpu, NULL)) * NSEC_PER_USEC;
 }
 
-void np_stats_advance_time(void)
+void np_stats_advance_time(struct np_drain_stats *stats,
+			   struct np_buffers *buffers)
 {
-	u64 now = ktime_get_ns(), span = now - last_ns;
+	u64 now = ktime_get_ns(), span = now - stats->last_ns;
 	unsigned int cpu;
 
-	for_each_online_cpu(cpu) {
-		u64 *last = per_cpu_ptr(&last_idle_ns, cpu);
+	for_each_cpu_and(cpu, cpu_online_mask, buffers->cpus) {
+		u64 *last = &np_buffer_of(buffers, cpu)->idle_ns;
 		u64 total = cpu_idle_ns(cpu);
 		/* A CPU that was offline comes back with any figure. */
 		u64 idle = clamp_t(s64, total - *last, 0, span);
 
-		idle_ns += idle;
-		busy_ns += span - idle;
+		stats->idle_ns += idle;
+		stats->busy_ns += span - idle;
 		*last = total;
 	}
-	elapsed_ns += span;
-	last_ns = now;
+	stats->elapsed_ns += span;
+	stats->last_ns = now;
 }
 
-void np_stats_reset(void)
+void np_stats_reset(struct np_drain_stats *stats, struct np_buffers *buffers)
 {
-	unsigned int cpu;
-
-	for_each_possible_cpu(cpu)
-		per_cpu(np_cpu_stats, cpu) = (struct np_cpu_stats){};
-	np_drain_stats = (struct np_drain_stats){};
-	np_stats_advance_time();
-	elapsed_ns = 0;
-	busy_ns = 0;
-	idle_ns = 0;
+	np_stats_advance_time(stats, buffers);
+	*stats = (struct np_drain_stats){ .last_ns = stats->last_ns };
 }
 
-void np_stats_sum(u64 counts[NP_NR_COUNTS])
+void np_stats_sum(const struct np_drain_stats *drain,
+		  struct np_buffers *buffers, u64 counts[NP_NR_COUNTS])
 {
-	const struct np_drain_stats *drain = &np_drain_stats;
-	unsigned int cpu;
-
 	memset(counts, 0, NP_NR_COUNTS * sizeof(*counts));
-	counts[NP_COUNT_ELAPSED_NS] = elapsed_ns;
-	counts[NP_COUNT_BUSY_NS] = busy_ns;
-	counts[NP_COUNT_IDLE_NS] = idle_ns;
-	counts[NP_COUNT_STORED] = drain->kernel + drain->modules + drain->user;
+	counts[NP_COUNT_ELAPSED_NS] = drain->elapsed_ns;
+	counts[NP_COUNT_BUSY_NS] = drain->busy_ns;
+	counts[NP_COUNT_IDLE_NS] = drain->idle_ns;
+	counts[NP_COUNT_STORED] = drain->stored;
 	counts[NP_COUNT_CUT_STACKS] = drain->bt_no_mapping;
 	counts[NP_COUNT_LOST_EVENT_BUFFER] = drain->lost_overflow;
 	counts[NP_COUNT_LOST_NO_MAPPING] = drain->no_mapping;
 	counts[NP_COUNT_LOST_NO_MEMORY] = drain->no_memory;
 
-	for_each_possible_cpu(cpu) {
-		/* They are exact once sampling has stopped. */
-		struct np_cpu_stats s = data_race(per_cpu(np_cpu_stats, cpu));
+	for (unsigned int i = 0; i < np_nr_writers(); i++) {
+		const struct np_cpu_buffer *buffer = np_buffer_of(buffers, i);
+		struct np_cpu_stats s;
 
+		if (!buffer)
+			continue;
+		/* They are exact once sampling has stopped. */
+		s = data_race(buffer->stats);
+		counts[NP_COUNT_LOST_NO_MEMORY] += s.no_memory;
 		counts[NP_COUNT_TAKEN] +=
 			(u64)s.received + s.throttled + s.overrun;
 		counts[NP_COUNT_LATE] += (u64)s.late + s.overrun;

@@ -1,27 +1,16 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What became of every sample since sampling was last enabled. */
-#ifndef _NMIPROF_OPROFILE_STATS_H
-#define _NMIPROF_OPROFILE_STATS_H
+/* What became of every sample since sampling was last started. */
+#ifndef _NMIPROF_RECORD_STATS_H
+#define _NMIPROF_RECORD_STATS_H
 
-#include <linux/percpu.h>
+#include "record/cpu_buffer.h"
 
-#include "uapi/stream.h"
-
-/* Counted in the interrupt.  Those up to @no_mm are among @received. */
-struct np_cpu_stats {
-	unsigned long received;
-	unsigned long late;
-	unsigned long idle;
-	unsigned long lost_overflow;
-	unsigned long backtrace_aborted;
-	unsigned long invalid_eip;
-	unsigned long no_mm;
-	unsigned long throttled;
-	unsigned long overrun;
-};
-
-/* Counted under np_drain_mutex. */
+/*
+ * Counted by the drain, beside what each ring's writer counts.  @stored is what
+ * the encoder wrote, and the next three are where the drain found those to lie.
+ */
 struct np_drain_stats {
+	u64 stored;
 	u64 kernel;
 	u64 modules;
 	u64 user;
@@ -30,15 +19,18 @@ struct np_drain_stats {
 	u64 no_mapping;
 	u64 no_memory;
 	u64 bt_no_mapping;
+
+	u64 last_ns;
+	u64 elapsed_ns;
+	u64 busy_ns;
+	u64 idle_ns;
 };
 
-DECLARE_PER_CPU(struct np_cpu_stats, np_cpu_stats);
-extern struct np_drain_stats np_drain_stats;
-
-/* All of these need np_drain_mutex. */
-void np_stats_reset(void);
+void np_stats_reset(struct np_drain_stats *stats, struct np_buffers *buffers);
 /* Adds the time since the last call to the elapsed, busy and idle times. */
-void np_stats_advance_time(void);
-void np_stats_sum(u64 counts[NP_NR_COUNTS]);
+void np_stats_advance_time(struct np_drain_stats *stats,
+			   struct np_buffers *buffers);
+void np_stats_sum(const struct np_drain_stats *drain,
+		  struct np_buffers *buffers, u64 counts[NP_NR_COUNTS]);
 
 #endif

@@ -29,17 +29,20 @@ struct extent {
 	unsigned long size;
 };
 
-static struct {
-	struct maple_tree tree;
-	unsigned int nr;
-} known[NR_LIFETIMES];
+/* @recent is a direct-mapped cache in front of the trees. */
+struct np_symbols {
+	struct {
+		struct maple_tree tree;
+		unsigned int nr;
+	} known[NR_LIFETIMES];
+	struct np_symbol found;
+	struct extent recent[RECENT_SLOTS];
+};
 
-/* A direct-mapped cache in front of the trees. */
-static struct extent *recent;
-
-static struct extent *recent_slot(unsigned long address)
+static struct extent *recent_slot(struct np_symbols *symbols,
+				  unsigned long address)
 {
-	return &recent[(address >> RECENT_SHIFT) % RECENT_SLOTS];
+	return &symbols->recent[(address >> RECENT_SHIFT) % RECENT_SLOTS];
 }
 
 static bool in_core(unsigned long address)
@@ -47,9 +50,10 @@ static bool in_core(unsigned long address)
 	return address >= np_stext && address < np_etext;
 }
 
-static bool search(enum lifetime lifetime, unsigned long address)
+static bool search(struct np_symbols *symbols, enum lifetime lifetime,
+		   unsigned long address)
 {
-	MA_STATE(mas, &known[lifetime].tree, address, address);
+	MA_STATE(mas, &symbols->known[lifetime].tree, address, address);
 	bool found;
 
 	rcu_read_lock();
@@ -57,34 +61,36 @@ static bool search(enum lifetime lifetime, unsigned long address)
 	rcu_read_unlock();
 	/* What is forgotten so often stays out of the cache. */
 	if (found && lifetime != TRANSIENT)
-		*recent_slot(address) =
+		*recent_slot(symbols, address) =
 			(struct extent){ mas.index, mas.last - mas.index + 1 };
 	return found;
 }
 
-bool np_symbol_is_known(unsigned long address)
+bool np_symbol_is_known(struct np_symbols *symbols, unsigned long address)
 {
-	const struct extent *slot = recent_slot(address);
+	const struct extent *slot = recent_slot(symbols, address);
 
 	if (!IS_ENABLED(CONFIG_KALLSYMS) || address - slot->start < slot->size)
 		return true;
 	if (in_core(address))
-		return search(CORE, address);
-	return search(MODULE_TEXT, address) || search(TRANSIENT, address);
+		return search(symbols, CORE, address);
+	return search(symbols, MODULE_TEXT, address) ||
+	       search(symbols, TRANSIENT, address);
 }
 
-static void forget(enum lifetime lifetime)
+static void forget(struct np_symbols *symbols, enum lifetime lifetime)
 {
-	mtree_destroy(&known[lifetime].tree);
-	mt_init(&known[lifetime].tree);
-	known[lifetime].nr = 0;
+	mtree_destroy(&symbols->known[lifetime].tree);
+	mt_init(&symbols->known[lifetime].tree);
+	symbols->known[lifetime].nr = 0;
 }
 
-static void remember(enum lifetime lifetime, const struct extent *extent)
+static void remember(struct np_symbols *symbols, enum lifetime lifetime,
+		     const struct extent *extent)
 {
-	if (known[lifetime].nr++ == MAX_REMEMBERED)
-		forget(lifetime);
-	mtree_store_range(&known[lifetime].tree, extent->start,
+	if (symbols->known[lifetime].nr++ == MAX_REMEMBERED)
+		forget(symbols, lifetime);
+	mtree_store_range(&symbols->known[lifetime].tree, extent->start,
 			  extent->start + extent->size - 1, xa_mk_value(1),
 			  GFP_KERNEL | __GFP_NOWARN);
 }
@@ -112,65 +118,63 @@ static unsigned long module_base(const char *bracketed)
 	return base;
 }
 
-void np_symbol_announce(struct np_encoder *encoder, unsigned long address)
+void np_symbol_announce(struct np_symbols *symbols, struct np_encoder *encoder,
+			unsigned long address)
 {
-	static struct np_symbol found;
+	struct np_symbol *found = &symbols->found;
 	struct np_stream_symbol symbol;
 	size_t name_size, module_size;
 	struct extent extent;
 	char *payload;
 
-	if (!np_symbol_find(&found, address))
-		found = (struct np_symbol){ address, address + 1, "" };
-	extent = (struct extent){ found.start, found.end - found.start };
+	if (!np_symbol_find(found, address))
+		*found = (struct np_symbol){ address, address + 1, "" };
+	extent = (struct extent){ found->start, found->end - found->start };
 	symbol.start = extent.start;
 	symbol.size = extent.size;
-	symbol.module_base = module_base(found.module);
+	symbol.module_base = module_base(found->module);
 
-	name_size = strlen(found.name) + 1;
-	module_size = strlen(found.module) + 1;
+	name_size = strlen(found->name) + 1;
+	module_size = strlen(found->module) + 1;
 	payload = np_encode_sized(encoder, NP_CODE_SYMBOL,
 				  sizeof(symbol) + name_size + module_size);
 	memcpy(payload, &symbol, sizeof(symbol));
-	memcpy(payload + sizeof(symbol), found.name, name_size);
-	memcpy(payload + sizeof(symbol) + name_size, found.module, module_size);
+	memcpy(payload + sizeof(symbol), found->name, name_size);
+	memcpy(payload + sizeof(symbol) + name_size, found->module,
+	       module_size);
 
 	if (in_core(address))
-		remember(CORE, &extent);
+		remember(symbols, CORE, &extent);
 	else
-		remember(symbol.module_base ? MODULE_TEXT : TRANSIENT, &extent);
+		remember(symbols, symbol.module_base ? MODULE_TEXT : TRANSIENT,
+			 &extent);
 }
 
-void np_symbols_forget_modules(void)
+void np_symbols_forget_modules(struct np_symbols *symbols)
 {
-	forget(MODULE_TEXT);
-	forget(TRANSIENT);
-	memset(recent, 0, RECENT_SLOTS * sizeof(*recent));
+	forget(symbols, MODULE_TEXT);
+	forget(symbols, TRANSIENT);
+	memset(symbols->recent, 0, sizeof(symbols->recent));
 }
 
-void np_symbols_forget_transient(void)
+void np_symbols_forget_transient(struct np_symbols *symbols)
 {
-	if (known[TRANSIENT].nr)
-		forget(TRANSIENT);
+	if (symbols->known[TRANSIENT].nr)
+		forget(symbols, TRANSIENT);
 }
 
-int np_symbols_open(void)
+struct np_symbols *np_symbols_open(void)
 {
-	enum lifetime lifetime;
+	struct np_symbols *symbols = kvzalloc(sizeof(*symbols), GFP_KERNEL);
 
-	for (lifetime = 0; lifetime < NR_LIFETIMES; lifetime++) {
-		mt_init(&known[lifetime].tree);
-		known[lifetime].nr = 0;
-	}
-	recent = kvcalloc(RECENT_SLOTS, sizeof(*recent), GFP_KERNEL);
-	return recent ? 0 : -ENOMEM;
+	for (int i = 0; symbols && i < NR_LIFETIMES; i++)
+		mt_init(&symbols->known[i].tree);
+	return symbols;
 }
 
-void np_symbols_close(void)
+void np_symbols_close(struct np_symbols *symbols)
 {
-	enum lifetime lifetime;
-
-	for (lifetime = 0; lifetime < NR_LIFETIMES; lifetime++)
-		mtree_destroy(&known[lifetime].tree);
-	kvfree(recent);
+	for (int i = 0; symbols && i < NR_LIFETIMES; i++)
+		mtree_destroy(&symbols->known[i].tree);
+	kvfree(symbols);
 }

@@ -125,6 +125,8 @@ struct np_stream_symbol {
 struct np_stream_thread {
 	char comm[16];
 	__u64 cgroup; /* its cookie, or 0 if that is unknown */
+	__u32 uid; /* the user that its files get */
+	__u32 own_tgid; /* its process, in its own PID namespace; or 0 */
 };
 
 /*

@@ -135,7 +135,8 @@ static void check_waits(void)
 static void check_tasks(void)
 {
 	const struct np_stream_file file = { .cookie = 1 };
-	const struct np_stream_thread thread = { "fifteen-letters", 9 };
+	const struct np_stream_thread thread = { .comm = "fifteen-letters",
+						 .cgroup = 9 };
 
 	start(EVENT "stack_bytes 4096\n");
 	put_sized(NP_CODE_FILE, &file, sizeof(file), "/program|");

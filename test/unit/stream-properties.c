@@ -139,14 +139,14 @@ static uint64_t put_sample(struct np_record *record)
 
 	if (repetitive)
 		srand48(nrand48(seed));
-	if (!task.tid || !below(20)) {
+	if (!task.numbers.tid || !below(20)) {
 		np_encode_restart(&encoder);
 		cpu = below(300);
 	}
-	if (!task.tid || !below(repetitive ? 40 : 5)) {
-		task = (struct np_task){ below(FILES + 1),
-					 1 + (int)below(99999), (int)below(3),
-					 "" };
+	if (!task.numbers.tid || !below(repetitive ? 40 : 5)) {
+		task = (struct np_task){ .exe = below(FILES + 1) };
+		task.numbers.tid = 1 + (int)below(99999);
+		task.numbers.tgid = (int)below(3);
 		memset(task.comm, 1 + (int)below(255), below(TASK_COMM_LEN));
 		encoder.task_known = false;
 	}
@@ -159,8 +159,8 @@ static uint64_t put_sample(struct np_record *record)
 	record->nr_kernel = below(depth + 1);
 	record->nr_user = depth - record->nr_kernel;
 
-	context = (struct context){ .pid = task.tgid,
-				    .tid = task.tid,
+	context = (struct context){ .pid = task.numbers.tgid,
+				    .tid = task.numbers.tid,
 				    .cpu = cpu,
 				    .comm = task.comm,
 				    .exe = path_of(task.exe, "") };
@@ -170,7 +170,8 @@ static uint64_t put_sample(struct np_record *record)
 
 	if (!np_encode_repeat(&encoder, record))
 		np_encode_sample(&encoder, cpu, &task, record, record->nr_user);
-	if ((size_t)(encoder.next - start) > np_sample_words(&encoder, depth))
+	if ((size_t)(encoder.next - start) >
+	    np_sample_words(&encoder, record, record->nr_user))
 		die("a sample took more words than were reckoned for it");
 	return hash;
 }
@@ -311,7 +312,7 @@ static void check_cut(const struct recast *form, size_t size)
 int main(int argc, char **argv)
 {
 	struct np_record *record =
-		xmalloc(NP_RECORD_MAX_SIZE(NP_STREAM_MAX_DEPTH));
+		xcalloc(1, NP_RECORD_MAX_SIZE(NP_STREAM_MAX_DEPTH));
 	uint64_t sum = 0;
 
 	if (argc != 2)

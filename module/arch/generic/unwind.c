@@ -7,6 +7,7 @@
 #include <linux/uaccess.h>
 
 #include "arch/unwind.h"
+#include "compat/remote.h"
 
 /* How far above this function the interrupted frame may lie. */
 #define HANDLER_FRAMES 32
@@ -24,6 +25,12 @@ unsigned int np_unwind_kernel(struct pt_regs *regs, unsigned long *callers,
 			return stack_trace_save(callers, max, i + 1);
 #endif
 	return 0;
+}
+
+unsigned int np_unwind_task(struct task_struct *task, unsigned long *callers,
+			    unsigned int max)
+{
+	return np_stack_trace_save_tsk(task, callers, max);
 }
 
 /*

@@ -18,13 +18,15 @@ static bool was_interrupted(const struct unwind_state *state)
 #endif
 }
 
-unsigned int np_unwind_kernel(struct pt_regs *regs, unsigned long *callers,
-			      unsigned int max)
+static __always_inline unsigned int unwind(struct task_struct *task,
+					   struct pt_regs *regs,
+					   unsigned long *callers,
+					   unsigned int max)
 {
 	struct unwind_state state;
 	unsigned int nr = 0;
 
-	for (unwind_start(&state, current, regs, NULL);
+	for (unwind_start(&state, task, regs, NULL);
 	     nr < max && !unwind_done(&state); unwind_next_frame(&state)) {
 		unsigned long address = unwind_get_return_address(&state);
 
@@ -34,6 +36,18 @@ unsigned int np_unwind_kernel(struct pt_regs *regs, unsigned long *callers,
 		callers[nr++] = address + was_interrupted(&state);
 	}
 	return nr;
+}
+
+unsigned int np_unwind_kernel(struct pt_regs *regs, unsigned long *callers,
+			      unsigned int max)
+{
+	return unwind(current, regs, callers, max);
+}
+
+unsigned int np_unwind_task(struct task_struct *task, unsigned long *callers,
+			    unsigned int max)
+{
+	return unwind(task, NULL, callers, max);
 }
 
 /* Reads the saved frame pointer and the return address at @fp. */

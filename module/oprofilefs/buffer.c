@@ -1,17 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The last stage: the files "buffer" and "stream". */
-#include <linux/poll.h>
-#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "core/access.h"
-#include "oprofilefs/fs.h"
-#include "record/drain.h"
-#include "record/session.h"
-
-#define MAX_SETTINGS_SIZE 8192
-
-static struct np_event_buffer *const in = &np_event_buffer;
+#include "oprofilefs/buffer.h"
+#include "oprofilefs/client.h"
+#include "oprofilefs/node.h"
+#include "record/stream.h"
 
 /* What the words that "buffer" has handed out have said. */
 struct context {
@@ -66,7 +60,7 @@ static bool starts_afresh(const unsigned long *word)
 }
 
 /* Makes the next sample bring its whole context, not just what changes. */
-static void restate(struct context *context)
+static void restate(struct np_event_buffer *in, struct context *context)
 {
 	const unsigned long *word = (unsigned long *)in->unread;
 	unsigned long words[NP_HEADROOM];
@@ -94,7 +88,8 @@ static void restate(struct context *context)
  * sample, and the next one starts by restating the context.  Only a read too
  * short for that gets bare records.
  */
-static ssize_t read_part(char __user *to, size_t words)
+static ssize_t read_part(struct np_event_buffer *in, char __user *to,
+			 size_t words)
 {
 	const unsigned long *first = (unsigned long *)in->unread;
 	const unsigned long *word = first, *next, *cut = NULL;
@@ -121,168 +116,107 @@ static ssize_t read_part(char __user *to, size_t words)
 	handed_out = context;
 	in->unread += size;
 	if (cut && !starts_afresh(cut))
-		restate(&context);
+		restate(in, &context);
 	return size;
 }
 
-static size_t unread_bytes(void)
+/* -EAGAIN if the reader must wait. */
+static ssize_t take(struct np_drain *drain, char __user *to, size_t count,
+		    bool impatient)
 {
-	return (in->eof ?: (char *)in->encoder.next) - in->unread;
-}
+	struct np_event_buffer *in = &drain->out;
+	size_t size = np_unread_bytes(in);
 
-static ssize_t take_bytes(char __user *to, size_t size)
-{
+	if (!drain->ready && !(impatient && size))
+		return -EAGAIN;
+	if (count < size)
+		return read_part(in, to, count / sizeof(long));
 	if (copy_to_user(to, in->unread, size))
 		return -EFAULT;
 	in->unread += size;
+	WRITE_ONCE(drain->ready, false);
 	return size;
 }
 
-/* These two return -EAGAIN if the reader must wait. */
-static ssize_t take_from_buffer(char __user *to, size_t count, bool impatient)
-{
-	ssize_t size = unread_bytes();
-
-	if (!in->ready && !(impatient && size))
-		return -EAGAIN;
-	if (count < size)
-		return read_part(to, count / sizeof(long));
-	size = take_bytes(to, size);
-	if (size >= 0)
-		WRITE_ONCE(in->ready, false);
-	return size;
-}
-
-static ssize_t take_from_stream(char __user *to, size_t count, bool impatient)
-{
-	ssize_t size = -EAGAIN;
-
-	if (!unread_bytes() && !in->eof && in->backlog)
-		np_drain_backlog();
-
-	if (unread_bytes()) {
-		size = take_bytes(to, min(count, unread_bytes()));
-	} else if (in->eof || in->ended) {
-		in->eof = NULL;
-		size = 0;
-	}
-	WRITE_ONCE(in->ready,
-		   unread_bytes() || in->eof || in->ended || in->backlog);
-	return size;
-}
-
-static ssize_t reader_read(struct file *file, char __user *to, size_t count,
+static ssize_t buffer_read(struct file *file, char __user *to, size_t count,
 			   loff_t *pos)
 {
+	struct np_session *session = file->private_data;
 	bool impatient = file->f_flags & O_NONBLOCK;
+	struct np_drain *drain = &session->drain;
 	ssize_t size;
 
-	if (!count)
-		return 0;
-	for (;;) {
-		if (mutex_lock_interruptible(&np_drain_mutex))
+	while (count) {
+		if (mutex_lock_interruptible(&drain->lock))
 			return -ERESTARTSYS;
-		if (file->f_op == &np_stream_fops)
-			size = take_from_stream(to, count, impatient);
-		else
-			size = take_from_buffer(to, count, impatient);
-		mutex_unlock(&np_drain_mutex);
+		size = take(drain, to, count, impatient);
+		mutex_unlock(&drain->lock);
 
 		if (size != -EAGAIN || impatient)
 			return size;
 		/* The old daemon counts on EINTR to act on its signals. */
-		if (wait_event_interruptible(np_reader_wait,
-					     READ_ONCE(in->ready)))
-			return file->f_op == &np_stream_fops ? -ERESTARTSYS :
-							       -EINTR;
+		if (wait_event_interruptible(drain->reader_wait,
+					     READ_ONCE(drain->ready)))
+			return -EINTR;
 	}
-}
-
-static __poll_t reader_poll(struct file *file, poll_table *table)
-{
-	poll_wait(file, &np_reader_wait, table);
-	return READ_ONCE(in->ready) ? EPOLLIN | EPOLLRDNORM : 0;
-}
-
-/* From the files, or from the defaults and @words if that is set. */
-static int set_up(const struct file *file, char *words)
-{
-	struct np_session_settings *settings;
-	int err;
-
-	settings = kmalloc(sizeof(*settings), GFP_KERNEL);
-	if (!settings)
-		return np_fail(&np_session_error, -ENOMEM,
-			       "no memory for the settings");
-	err = np_files_settings(settings, words);
-	if (!err && words)
-		err = np_parse_session_settings(settings, words,
-						&np_session_error);
-	if (!err)
-		err = np_session_set_up(settings, file->f_op == &np_stream_fops,
-					!words);
-	kfree(settings);
-	return err;
+	return 0;
 }
 
 static int reader_open(struct inode *inode, struct file *file)
 {
-	bool own_settings = file->f_op->write && file->f_mode & FMODE_WRITE;
+	bool stream = file->f_op->write;
 	int err;
 
 	if (!np_privileged(file))
 		return -EPERM;
-	if (mutex_lock_interruptible(&np_session_mutex))
+	if (mutex_lock_interruptible(&np_files.lock))
 		return -ERESTARTSYS;
-	err = np_session_claim(np_node_of(inode)->name);
-	if (!err && !own_settings) {
-		err = set_up(file, NULL);
+	err = np_files_claim(file, np_node_of(inode)->name);
+	file->private_data = np_files.session;
+	if (!err && !(stream && file->f_mode & FMODE_WRITE)) {
+		err = np_files_set_up(file, stream);
 		if (err)
-			np_session_release();
+			np_files_release();
 	}
-	mutex_unlock(&np_session_mutex);
+	mutex_unlock(&np_files.lock);
 	return err ?: stream_open(inode, file);
 }
 
 static ssize_t stream_write(struct file *file, const char __user *from,
 			    size_t count, loff_t *pos)
 {
-	char *words;
-	int err;
+	struct np_error why = {};
+	ssize_t size = np_stream_write(file, from, count, &why);
 
-	if (count > MAX_SETTINGS_SIZE)
-		return -E2BIG;
-	words = memdup_user_nul(from, count);
-	if (IS_ERR(words))
-		return PTR_ERR(words);
-	err = mutex_lock_interruptible(&np_session_mutex);
-	if (!err) {
-		err = set_up(file, words);
-		mutex_unlock(&np_session_mutex);
+	if (why.text[0] && size < 0) {
+		mutex_lock(&np_files.lock);
+		np_files.error = why;
+		mutex_unlock(&np_files.lock);
 	}
-	kfree(words);
-	return err ?: count;
+	return size;
 }
 
 static int reader_release(struct inode *inode, struct file *file)
 {
-	mutex_lock(&np_session_mutex);
-	np_session_release();
-	mutex_unlock(&np_session_mutex);
+	mutex_lock(&np_files.lock);
+	np_files_release();
+	mutex_unlock(&np_files.lock);
 	return 0;
 }
 
 const struct file_operations np_buffer_fops = {
 	.open = reader_open,
-	.read = reader_read,
-	.poll = reader_poll,
+	.read = buffer_read,
+	.poll = np_stream_poll,
 	.release = reader_release,
 };
 
 const struct file_operations np_stream_fops = {
 	.open = reader_open,
-	.read = reader_read,
+	.read = np_stream_read,
 	.write = stream_write,
-	.poll = reader_poll,
+	.unlocked_ioctl = np_stream_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.poll = np_stream_poll,
 	.release = reader_release,
 };

@@ -1,10 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The filesystem: a tree of constant nodes, whose inodes are made on lookup. */
-#ifndef _NMIPROF_OPROFILE_FS_H
-#define _NMIPROF_OPROFILE_FS_H
+/* A tree of constant nodes, whose inodes are made on lookup. */
+#ifndef _NMIPROF_OPROFILEFS_NODE_H
+#define _NMIPROF_OPROFILEFS_NODE_H
 
 #include "compat/oprofile.h"
-#include "record/settings.h"
 
 /**
  * struct np_node - a file or directory, or a numbered series of directories
@@ -42,17 +41,8 @@ struct inode *np_oprofilefs_inode(struct super_block *sb, umode_t mode);
 int np_oprofilefs_permission(struct np_idmap *idmap, struct inode *inode,
 			     int mask);
 
-/* control.c */
-extern const struct np_node np_oprofilefs_root;
-void np_files_init(void);
-void np_files_reset_sizes(void);
-/* Under np_session_mutex.  The defaults, or else what the files say. */
-int np_files_settings(struct np_session_settings *settings, bool defaults);
-
-/* reader.c */
-extern const struct file_operations np_buffer_fops, np_stream_fops;
-
-/* pinned.c */
-struct inode *np_pinned_directory(struct super_block *sb);
+/* NULL on failure. */
+struct inode *np_node_inode(struct super_block *sb, const struct np_node *node,
+			    unsigned int number);
 
 #endif

@@ -4,12 +4,10 @@
  * and needs nothing from libfs that changes between kernels.
  */
 #include <linux/capability.h>
-#include <linux/fs_context.h>
 
-#include "oprofilefs/fs.h"
-#include "oprofilefs/oprofilefs.h"
+#include "oprofilefs/node.h"
+#include "uapi/stream.h"
 
-#define OPROFILEFS_MAGIC 0x6f70726f
 #define NAME_SIZE 32
 /* readdir() has no inode to take a number from. */
 #define UNKNOWN_INO 1
@@ -46,8 +44,8 @@ struct inode *np_oprofilefs_inode(struct super_block *sb, umode_t mode)
 	return inode;
 }
 
-static struct inode *make_inode(struct super_block *sb,
-				const struct np_node *node, unsigned int number)
+struct inode *np_node_inode(struct super_block *sb, const struct np_node *node,
+			    unsigned int number)
 {
 	struct inode *inode;
 
@@ -99,7 +97,7 @@ static struct dentry *lookup(struct inode *dir, struct dentry *dentry,
 			continue;
 		if (!format_name(name, node, number) || strcmp(name, wanted))
 			continue;
-		inode = make_inode(dir->i_sb, node, number);
+		inode = np_node_inode(dir->i_sb, node, number);
 		return inode ? d_splice_alias(inode, dentry) : ERR_PTR(-ENOMEM);
 	}
 	return ERR_PTR(-ENOENT);
@@ -137,57 +135,3 @@ static const struct file_operations directory_fops = {
 	.read = generic_read_dir,
 	.iterate_shared = iterate,
 };
-
-static const struct super_operations super_ops = {
-	.statfs = simple_statfs,
-};
-
-static int fill_super(struct super_block *sb, struct fs_context *fc)
-{
-	sb->s_blocksize = PAGE_SIZE;
-	sb->s_blocksize_bits = PAGE_SHIFT;
-	sb->s_maxbytes = MAX_LFS_FILESIZE;
-	sb->s_magic = OPROFILEFS_MAGIC;
-	sb->s_iflags |= SB_I_NOEXEC | SB_I_NODEV;
-	sb->s_op = &super_ops;
-	sb->s_time_gran = 1;
-	sb->s_root = d_make_root(make_inode(sb, &np_oprofilefs_root, 0));
-	if (!sb->s_root)
-		return -ENOMEM;
-	np_files_reset_sizes();
-	return 0;
-}
-
-static int get_tree(struct fs_context *fc)
-{
-	return get_tree_single(fc, fill_super);
-}
-
-static const struct fs_context_operations context_ops = {
-	.get_tree = get_tree,
-};
-
-static int init_fs_context(struct fs_context *fc)
-{
-	fc->ops = &context_ops;
-	return 0;
-}
-
-static struct file_system_type oprofilefs_type = {
-	.owner = THIS_MODULE,
-	.name = "oprofilefs",
-	.init_fs_context = init_fs_context,
-	.kill_sb = kill_anon_super,
-};
-
-int np_oprofile_init(void)
-{
-	np_files_init();
-	return register_filesystem(&oprofilefs_type);
-}
-
-/* A mount holds the module, so there is no session to end. */
-void np_oprofile_exit(void)
-{
-	unregister_filesystem(&oprofilefs_type);
-}

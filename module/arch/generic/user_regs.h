@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* See arch/x86/user_regs.h.  Of the other architectures, arm64 has these. */
+#ifndef _NMIPROF_USER_REGS_H
+#define _NMIPROF_USER_REGS_H
+
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+#include <linux/uaccess.h>
+
+#include "uapi/stream.h"
+
+#define NP_HAVE_USER_REGS IS_ENABLED(CONFIG_ARM64)
+
+/* The entry code runs with all interrupts masked. */
+static inline bool np_user_regs_are_saved(const struct pt_regs *interrupted,
+					  const struct pt_regs *saved)
+{
+	return true;
+}
+
+static inline bool np_user_regs(struct pt_regs *regs,
+				struct np_stream_stack *stack, u64 *out)
+{
+#ifdef CONFIG_ARM64
+	memcpy(out, regs->regs, sizeof(regs->regs));
+	out[31] = regs->sp;
+	out[32] = regs->pc;
+	stack->abi = NP_ABI_ARM64;
+	stack->nr_regs = 33;
+	stack->address = regs->sp;
+	return !compat_user_mode(regs);
+#else
+	return false;
+#endif
+}
+
+static inline unsigned long np_thread_pointer(struct task_struct *task,
+					      struct pt_regs *regs)
+{
+#ifdef CONFIG_ARM64
+	return task->thread.uw.tp_value;
+#else
+	return 0;
+#endif
+}
+
+/* Not copy_from_user_nofault(), whose hardening took a lock until 6.4. */
+static inline bool np_copy_user_page(void *to, unsigned long from, size_t size)
+{
+	const void __user *source = (const void __user *)from;
+	bool copied;
+
+	pagefault_disable();
+	copied = access_ok(source, size) &&
+		 !raw_copy_from_user(to, source, size);
+	pagefault_enable();
+	return copied;
+}
+
+static inline const void *np_vdso_image(struct mm_struct *mm, size_t *size)
+{
+	*size = 0;
+	return NULL;
+}
+
+#endif

@@ -1,0 +1,572 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Each thread has a clock that runs while it waits, and one moment in each period
+ * of that clock is sampled.  A switch only reads the time.  A stack is taken when
+ * such a moment has passed, so the cost follows the rate and not the switches,
+ * and a wait counts by its length however short it is.
+ *
+ * A thread's stack does not change while it waits.  It is taken when the thread
+ * is switched in, or by the sweep if the wait goes on.
+ */
+#include <linux/sched/clock.h>
+#include <linux/sched/signal.h>
+#include <linux/slab.h>
+
+#include "arch/unwind.h"
+#include "record/sleeper.h"
+#include "record/threads.h"
+#include "record/waits.h"
+
+/* The sweep leaves younger waits alone, and takes so many stacks at a time. */
+#define SWEPT_WAIT_NS (200 * NSEC_PER_MSEC)
+#define STACKS_IN_A_SWEEP 128
+/* A shorter wait is reported at its end, with no span. */
+#define SPANNED_WAIT_NS (100 * NSEC_PER_MSEC)
+
+/**
+ * struct waits_cpu - one CPU's part
+ * @waits: the whole
+ * @running: current's entry, or NULL
+ * @random: the state of the choice of moments
+ * @debtor: the task that @work is to take the user stack of
+ * @work: runs as soon as that is current
+ * @samples: for that stack
+ * @nr_kernel: frames in @kernel
+ * @kernel: their kernel stack
+ */
+struct waits_cpu {
+	struct np_waits *waits;
+	struct np_thread *running;
+	u32 random;
+	struct task_struct *debtor;
+	struct irq_work work;
+	struct np_owed samples[2];
+	unsigned int nr_kernel;
+	unsigned long kernel[NP_STREAM_MAX_DEPTH];
+};
+
+/**
+ * struct np_waits - those of a session
+ * @cpu: each CPU's part
+ * @threads: the targets
+ * @event: what the samples are of
+ * @period: in nanoseconds
+ * @with_idle: long light sleeps, and those of kernel threads, count too
+ * @stopped: and time stands at @stop_ns
+ * @stop_ns: see @stopped
+ * @next_swept: where in @threads the sweep goes on
+ * @sleeper: the sweep's scratch space
+ */
+struct np_waits {
+	struct waits_cpu __percpu *cpu;
+	struct np_threads *threads;
+	const struct np_sampled_event *event;
+	u32 period;
+	bool with_idle;
+	bool stopped;
+	u64 stop_ns;
+	unsigned int next_swept;
+	struct np_sleeper sleeper;
+};
+
+static __always_inline u64 read_clock(const struct np_waits *waits)
+{
+	/* Pairs with np_waits_stop(). */
+	return unlikely(smp_load_acquire(&waits->stopped)) ? waits->stop_ns :
+							     local_clock();
+}
+
+/* CPUs' clocks may differ a little, so a difference may be below 0. */
+static __always_inline u64 time_from(u64 then, u64 now)
+{
+	return max_t(s64, now - then, 0);
+}
+
+static struct np_owed *owed_in(struct np_owed *owed, enum np_thread_state state)
+{
+	return &owed[state - NP_STATE_RUNNABLE];
+}
+
+static __always_inline bool is_due(const struct np_thread *thread, u64 now)
+{
+	return (s64)(now - thread->ran_ns - READ_ONCE(thread->due)) >= 0;
+}
+
+static __always_inline bool is_owed(const struct np_thread *thread)
+{
+	return READ_ONCE(thread->owed[0].periods) |
+	       READ_ONCE(thread->owed[1].periods);
+}
+
+/* At random, so that no rhythm of the thread's can fall in with the period. */
+static u64 choose_moment(struct np_waits *waits, u64 cell)
+{
+	u32 *random = &this_cpu_ptr(waits->cpu)->random;
+
+	*random = *random * 1664525 + 1013904223;
+	return cell + mul_u64_u32_shr(waits->period, *random, 32);
+}
+
+/* Moves past the moments up to @now, and returns how many they were. */
+static u32 pass_moments(struct np_waits *waits, struct np_thread *thread,
+			u64 now)
+{
+	u32 periods = 0;
+
+	while (is_due(thread, now)) {
+		u32 passed =
+			clamp_t(u64,
+				div_u64(now - thread->ran_ns - thread->cell,
+					waits->period),
+				1, INT_MAX);
+
+		periods += passed;
+		thread->cell += (u64)passed * waits->period;
+		WRITE_ONCE(thread->due, choose_moment(waits, thread->cell));
+	}
+	return periods;
+}
+
+static bool is_idle(const struct np_waits *waits,
+		    const struct np_thread *thread, u64 length)
+{
+	return !waits->with_idle && thread->state == NP_STATE_BLOCKED &&
+	       thread->is_light_sleep &&
+	       (thread->task->flags & PF_KTHREAD ||
+		length >= NP_IDLE_SLEEP_MS * NSEC_PER_MSEC);
+}
+
+/* Adds the wait so far to what is owed.  The thread's lock is held. */
+static void count_wait(struct np_waits *waits, struct np_thread *thread,
+		       enum np_thread_state state, u64 now)
+{
+	struct np_owed *owed = owed_in(thread->owed, state);
+	u32 periods = pass_moments(waits, thread, now);
+
+	if (!periods || is_idle(waits, thread, time_from(thread->since, now)))
+		return;
+	if (!owed->periods)
+		owed->from = max(thread->since, thread->counted_to);
+	owed->to = now;
+	WRITE_ONCE(owed->periods, owed->periods + periods);
+	thread->counted_to = now;
+}
+
+static struct np_wall_sample to_sample(const struct np_owed *owed,
+				       enum np_thread_state state)
+{
+	struct np_wall_sample sample = {
+		.wall = { time_from(owed->from, owed->to), owed->periods,
+			  state },
+	};
+
+	if (sample.wall.span_ns < SPANNED_WAIT_NS)
+		sample.wall.span_ns = 0;
+	sample.ago_ns =
+		time_from(owed->to - sample.wall.span_ns, local_clock());
+	return sample;
+}
+
+/* Hard interrupt context, as the switch ends. */
+static void take_owed_stack(struct irq_work *work)
+{
+	struct waits_cpu *cpu = container_of(work, struct waits_cpu, work);
+	const struct np_sampled_event *event = cpu->waits->event;
+	struct np_cpu_stats *stats =
+		&this_cpu_ptr(event->capture->buffers.cpu)->stats;
+
+	for (int state = NP_STATE_BLOCKED; state >= NP_STATE_RUNNABLE;
+	     state--) {
+		struct np_owed *owed = owed_in(cpu->samples, state);
+		struct np_wall_sample sample;
+
+		if (!owed->periods)
+			continue;
+		sample = to_sample(owed, state);
+		sample.kernel = cpu->kernel;
+		sample.nr_kernel = cpu->nr_kernel;
+		if (cpu->debtor == current)
+			np_capture_wall(event, &sample);
+		else
+			stats->overrun += owed->periods;
+		owed->periods = 0;
+	}
+	cpu->debtor = NULL;
+}
+
+/* The task's memory is not in reach until it is current. */
+static noinline void end_wait(struct np_waits *waits, struct waits_cpu *cpu,
+			      struct np_thread *thread, u64 now)
+{
+	const struct np_sampled_event *event = waits->event;
+	bool taken;
+
+	raw_spin_lock(&thread->lock);
+	count_wait(waits, thread, thread->state, now);
+	/* If the last one's interrupt is still to come, this one goes on owing. */
+	taken = is_owed(thread) && !cpu->debtor;
+	if (taken) {
+		memcpy(cpu->samples, thread->owed, sizeof(cpu->samples));
+		memset(thread->owed, 0, sizeof(thread->owed));
+	}
+	raw_spin_unlock(&thread->lock);
+	if (!taken)
+		return;
+
+	cpu->debtor = thread->task;
+	cpu->nr_kernel = event->kernel ?
+				 np_unwind_task(thread->task, cpu->kernel,
+						event->capture->depth) :
+				 0;
+	irq_work_queue(&cpu->work);
+}
+
+static __always_inline bool sleeps_lightly(const struct task_struct *task)
+{
+	return READ_ONCE(task->__state) & (TASK_INTERRUPTIBLE | TASK_NOLOAD);
+}
+
+/* NULL if it is exiting, or there is no room, which counts as a loss. */
+static noinline struct np_thread *track(struct np_waits *waits,
+					struct task_struct *task,
+					enum np_thread_state state, u64 now)
+{
+	const struct np_thread model = {
+		.task = task,
+		.state = state,
+		.is_light_sleep = sleeps_lightly(task),
+		.since = now,
+		.cell = now,
+		.due = choose_moment(waits, now),
+	};
+	struct np_thread *thread = np_thread_add(waits->threads, &model);
+	struct np_cpu_buffer __percpu *buffer =
+		waits->event->capture->buffers.cpu;
+
+	if (!IS_ERR(thread))
+		return thread;
+	this_cpu_inc(buffer->stats.received);
+	this_cpu_inc(buffer->stats.no_memory);
+	return NULL;
+}
+
+static bool is_target(const struct np_waits *waits, struct task_struct *task)
+{
+	return !is_idle_task(task) &&
+	       np_is_target(&waits->event->capture->targets, task);
+}
+
+/* For a task that is not in the table, or that may have to leave it. */
+static noinline bool judge(struct np_waits *waits, struct task_struct *task,
+			   struct np_thread **thread, u64 now)
+{
+	bool wanted = is_target(waits, task);
+
+	if (wanted && !*thread) {
+		*thread = track(waits, task, NP_STATE_RUNNABLE, now);
+	} else if (!wanted && *thread) {
+		np_thread_remove(waits->threads, task);
+		*thread = NULL;
+	}
+	return wanted;
+}
+
+static __always_inline void begin_run(struct np_thread *thread, u64 now)
+{
+	WRITE_ONCE(thread->runs, thread->runs + 1);
+	WRITE_ONCE(thread->state, NP_STATE_RUNNING);
+	smp_wmb(); /* Pairs with has_stayed(), before the thread's stack changes. */
+	thread->since = now;
+}
+
+static __always_inline void end_run(struct np_thread *thread, bool preempt,
+				    u64 now)
+{
+	bool is_runnable = preempt || task_is_running(current);
+
+	thread->ran_ns += time_from(thread->since, now);
+	thread->since = now;
+	thread->is_light_sleep = sleeps_lightly(current);
+	/* Pairs with waiting_state(). */
+	smp_store_release(&thread->state,
+			  is_runnable ? NP_STATE_RUNNABLE : NP_STATE_BLOCKED);
+}
+
+bool np_waits_switch(struct np_waits *waits, struct task_struct *next,
+		     bool preempt)
+{
+	struct waits_cpu *cpu = this_cpu_ptr(waits->cpu);
+	u64 now = read_clock(waits);
+	struct np_thread *thread = np_thread_find(waits->threads, next);
+	bool wanted = true;
+
+	if (cpu->running)
+		end_run(cpu->running, preempt, now);
+	if (!thread || np_targets_may_change(&waits->event->capture->targets)) {
+		struct np_thread *judged = thread;
+
+		wanted = judge(waits, next, &judged, now);
+		thread = judged;
+	}
+	cpu->running = thread;
+	if (!thread)
+		return wanted;
+	if (thread->state != NP_STATE_RUNNING &&
+	    unlikely(is_due(thread, now) || is_owed(thread)))
+		end_wait(waits, cpu, thread, now);
+	begin_run(thread, now);
+	return true;
+}
+
+bool np_waits_refresh(struct np_waits *waits)
+{
+	struct waits_cpu *cpu = this_cpu_ptr(waits->cpu);
+	struct np_thread *thread = np_thread_find(waits->threads, current);
+	u64 now = read_clock(waits);
+	bool wanted = judge(waits, current, &thread, now);
+
+	if (thread && thread != cpu->running)
+		begin_run(thread, now);
+	cpu->running = thread;
+	return wanted;
+}
+
+static noinline void end_sleep(struct np_waits *waits, struct np_thread *thread,
+			       u64 now)
+{
+	raw_spin_lock(&thread->lock);
+	count_wait(waits, thread, NP_STATE_BLOCKED, now);
+	raw_spin_unlock(&thread->lock);
+}
+
+void np_waits_woken(struct np_waits *waits, struct task_struct *task,
+		    bool is_new)
+{
+	struct np_thread *thread;
+	u64 now;
+
+	if (is_new) {
+		if (is_target(waits, task))
+			track(waits, task, NP_STATE_RUNNABLE,
+			      read_clock(waits));
+		return;
+	}
+	thread = np_thread_find(waits->threads, task);
+	if (!thread || thread->state != NP_STATE_BLOCKED)
+		return;
+	now = read_clock(waits);
+	if (unlikely(is_due(thread, now)))
+		end_sleep(waits, thread, now);
+	thread->since = now;
+	/* Pairs with waiting_state(). */
+	smp_store_release(&thread->state, NP_STATE_RUNNABLE);
+}
+
+void np_waits_exiting(struct np_waits *waits)
+{
+	this_cpu_ptr(waits->cpu)->running = NULL;
+	np_thread_remove(waits->threads, current);
+}
+
+/*
+ * The timer says where a thread runs, and the switches for how long.  A sample
+ * counts as one period, unless the two have drifted apart.
+ */
+static u32 weigh_run(const struct np_waits *waits, struct np_thread *thread)
+{
+	s64 unsampled = thread->ran_ns - thread->sampled_ns +
+			time_from(thread->since, read_clock(waits));
+	u32 periods = unsampled >= -(s64)waits->period;
+
+	if (unsampled >= 3LL * waits->period)
+		periods = div_u64(unsampled, waits->period) - 1;
+	thread->sampled_ns += (u64)periods * waits->period;
+	return periods;
+}
+
+void np_waits_running(struct np_waits *waits, struct pt_regs *regs)
+{
+	struct np_thread *thread = this_cpu_ptr(waits->cpu)->running;
+	const struct np_wall_sample sample = {
+		.wall.periods = thread ? weigh_run(waits, thread) : 1,
+		.wall.state = NP_STATE_RUNNING,
+		.regs = regs,
+	};
+
+	if (sample.wall.periods && !is_idle_task(current))
+		np_capture_wall(waits->event, &sample);
+}
+
+static enum np_thread_state waiting_state(const struct np_thread *thread)
+{
+	/* Pairs with end_run() and np_waits_woken(): its times are as new. */
+	return smp_load_acquire(&thread->state);
+}
+
+static bool wants_sweeping(const struct np_waits *waits,
+			   const struct np_thread *thread, u64 now)
+{
+	if (!READ_ONCE(thread->task) ||
+	    waiting_state(thread) == NP_STATE_RUNNING)
+		return false;
+	if (!waits->stopped && time_from(max(thread->since, thread->counted_to),
+					 now) < SWEPT_WAIT_NS)
+		return false;
+	/* Only that a sleep is light is looked at, so its task need not be held. */
+	return is_owed(thread) ||
+	       (is_due(thread, now) &&
+		(waits->with_idle || thread->state != NP_STATE_BLOCKED ||
+		 !thread->is_light_sleep));
+}
+
+/* Whether what was read of the thread is what it waits in.  Its lock is held. */
+static bool has_stayed(const struct np_thread *thread, unsigned int runs)
+{
+	smp_rmb(); /* Pairs with begin_run(). */
+	return thread->task && READ_ONCE(thread->runs) == runs &&
+	       waiting_state(thread) != NP_STATE_RUNNING;
+}
+
+/* Takes what is owed for one state.  The thread's lock is held. */
+static struct np_wall_sample collect_owed(struct np_waits *waits,
+					  struct np_thread *thread)
+{
+	enum np_thread_state state = waiting_state(thread);
+	struct np_wall_sample sample;
+
+	if (state != NP_STATE_RUNNING)
+		count_wait(waits, thread, state, read_clock(waits));
+	state = owed_in(thread->owed, NP_STATE_BLOCKED)->periods ?
+			NP_STATE_BLOCKED :
+			NP_STATE_RUNNABLE;
+	sample = to_sample(owed_in(thread->owed, state), state);
+	WRITE_ONCE(owed_in(thread->owed, state)->periods, 0);
+	return sample;
+}
+
+/* Holding the lock keeps the task from exiting, and so keeps its stack. */
+static void sweep_thread(struct np_waits *waits, struct np_thread *thread)
+{
+	struct np_sleeper *sleeper = &waits->sleeper;
+	struct np_wall_sample sample = {};
+	unsigned int runs = READ_ONCE(thread->runs);
+	bool begun, wanted;
+
+	raw_spin_lock_irq(&thread->lock);
+	begun = has_stayed(thread, runs);
+	if (begun)
+		np_sleeper_begin(sleeper, waits->event, thread->task);
+	raw_spin_unlock_irq(&thread->lock);
+	if (!begun)
+		return;
+	np_sleeper_copy(sleeper);
+	wanted = np_other_is_target(&waits->event->capture->targets,
+				    sleeper->task);
+
+	raw_spin_lock_irq(&thread->lock);
+	if (has_stayed(thread, runs))
+		sample = collect_owed(waits, thread);
+	raw_spin_unlock_irq(&thread->lock);
+	if (wanted && sample.wall.periods)
+		np_sleeper_commit(sleeper, &sample);
+	else
+		np_sleeper_discard(sleeper);
+}
+
+static void finish_interrupts(struct np_waits *waits)
+{
+	unsigned int cpu;
+
+	kick_all_cpus_sync();
+	for_each_possible_cpu(cpu)
+		irq_work_sync(&per_cpu_ptr(waits->cpu, cpu)->work);
+}
+
+bool np_waits_sweep(struct np_waits *waits)
+{
+	struct np_threads *threads = waits->threads;
+	/* Pairs with take_entry(). */
+	unsigned int nr = smp_load_acquire(&threads->nr_used), taken = 0;
+	u64 now = read_clock(waits);
+
+	for (unsigned int i = 0; i < nr; i++) {
+		struct np_thread *thread = &threads->array[waits->next_swept];
+
+		if (wants_sweeping(waits, thread, now)) {
+			if (taken++ == STACKS_IN_A_SWEEP ||
+			    !np_sleepers_have_room(waits->event->capture))
+				return false;
+			sweep_thread(waits, thread);
+			cond_resched();
+		}
+		if (++waits->next_swept == nr)
+			waits->next_swept = 0;
+	}
+	if (taken || !waits->stopped)
+		return false;
+	finish_interrupts(waits);
+	return true;
+}
+
+void np_waits_start(struct np_waits *waits)
+{
+	struct task_struct *process, *task;
+	u64 now = local_clock();
+
+	rcu_read_lock();
+	for_each_process_thread(process, task) {
+		if (!np_other_is_target(&waits->event->capture->targets, task))
+			continue;
+		local_irq_disable();
+		track(waits, task,
+		      task_is_running(task) ? NP_STATE_RUNNABLE :
+					      NP_STATE_BLOCKED,
+		      now);
+		local_irq_enable();
+	}
+	rcu_read_unlock();
+}
+
+void np_waits_stop(struct np_waits *waits)
+{
+	waits->stop_ns = local_clock();
+	/* Pairs with read_clock(). */
+	smp_store_release(&waits->stopped, true);
+}
+
+struct np_waits *np_waits_open(const struct np_sampled_event *event,
+			       unsigned int max_threads, bool with_idle)
+{
+	struct np_waits *waits = kzalloc(sizeof(*waits), GFP_KERNEL_ACCOUNT);
+	unsigned int number;
+
+	if (!waits)
+		return NULL;
+	waits->cpu = alloc_percpu_gfp(struct waits_cpu, GFP_KERNEL_ACCOUNT);
+	waits->threads = np_threads_new(max_threads);
+	if (!waits->cpu || !waits->threads) {
+		free_percpu(waits->cpu);
+		kvfree(waits->threads);
+		kfree(waits);
+		return NULL;
+	}
+	waits->event = event;
+	waits->period = event->sampler.period;
+	waits->with_idle = with_idle;
+	for_each_possible_cpu(number) {
+		struct waits_cpu *cpu = per_cpu_ptr(waits->cpu, number);
+
+		cpu->waits = waits;
+		cpu->random = get_random_u32();
+		cpu->work = IRQ_WORK_INIT_HARD(take_owed_stack);
+	}
+	return waits;
+}
+
+void np_waits_close(struct np_waits *waits)
+{
+	finish_interrupts(waits);
+	free_percpu(waits->cpu);
+	kvfree(waits->threads);
+	kfree(waits);
+}
