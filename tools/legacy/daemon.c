@@ -288,13 +288,14 @@ static void listen_for_orders(struct daemon *daemon)
 static void run(const struct settings *settings, int starter)
 {
 	static struct daemon daemon;
-	struct session_options options = {};
+	struct session_options options = { .in_oprofilefs = true };
 
 	daemon.settings = settings;
 	detach(starter);
 	daemon_prepare(settings, &options, &daemon.profile, false);
 	open_files(&daemon);
 	daemon.session = session_open(&options, &daemon.profile);
+	session_raise_priority();
 	listen_for_orders(&daemon);
 	leave_note(&daemon, "lock", getpid());
 	dprintf(daemon.log, "oprofiled started\n");

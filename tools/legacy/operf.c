@@ -16,6 +16,7 @@
 #include "opctl/child.h"
 #include "opctl/heading.h"
 #include "opctl/record/run.h"
+#include "opctl/record/signals.h"
 
 /* More lost than one in this many draws a warning. */
 #define LOSS_TOLERATED 10000
@@ -70,9 +71,9 @@ static void take_option(int option)
 
 	switch (option) {
 	case 'p':
-		session->pids[0] =
+		session->targets.processes.numbers[0] =
 			parse_option_number("--pid", optarg, 1, INT_MAX);
-		session->nr_pids = 1;
+		session->targets.processes.nr = 1;
 		break;
 	case 's':
 		operf.run.all = true;
@@ -126,7 +127,7 @@ static bool looks_like_ours(char *const *word)
 
 static void choose_target(char **command)
 {
-	bool has_pid = operf.run.session.nr_pids;
+	bool has_pid = operf.run.session.targets.processes.nr;
 
 	if (has_pid && operf.run.all)
 		usage_error("give --pid or --system-wide, not both");
@@ -226,7 +227,7 @@ int cmd_operf(int argc, char **argv)
 	int c, status;
 	bool failed;
 
-	record_hold_signals();
+	signals_hold();
 	while ((c = legacy_getopt(argc, argv, "+:p:se:gk:d:actlV:", options,
 				  help)) != -1)
 		take_option(c);

@@ -12,7 +12,6 @@
 
 #define EXIT_CANNOT_RUN 126
 #define EXIT_NOT_FOUND 127
-#define EXIT_SIGNALLED 128
 /* What execvp() searches when PATH is not set. */
 #define DEFAULT_PATH "/bin:/usr/bin"
 

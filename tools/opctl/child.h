@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+/* A shell adds this to the number of the signal that ended a command. */
+#define EXIT_SIGNALLED 128
+
 struct child {
 	pid_t pid;
 	/* Pipes, since a small kernel may have no sockets. */

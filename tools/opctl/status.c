@@ -39,6 +39,24 @@ static void print_section(const char *title, const char *path)
 	fclose(file);
 }
 
+static void print_recorders(void)
+{
+	FILE *file = fopen(NMIPROF_PROC "/recorders", "re");
+	char *line = NULL;
+	size_t size = 0;
+
+	if (!file)
+		return;
+	for (int i = 0; getline(&line, &size, file) > 0; i++) {
+		if (!i)
+			puts("\nRecorders (pid uid state source events taken stored lost name):");
+		line[strcspn(line, "\n")] = '\0';
+		printf("  %s\n", escape(line));
+	}
+	free(line);
+	fclose(file);
+}
+
 int cmd_status(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -69,6 +87,7 @@ int cmd_status(int argc, char **argv)
 		print_section("Recording", OPROFILEFS "/status");
 	else
 		puts("\nRecording: " OPROFILEFS " is not mounted");
+	print_recorders();
 	print_section("Counters", NMIPROF_PROC "/perfctr/info");
 	return EXIT_SUCCESS;
 }

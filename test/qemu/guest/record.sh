@@ -32,6 +32,70 @@ assert_all_accounted_for() {
 		"$(($(status kernel) + $(status modules) + $(status user)))"
 }
 
+# recorder PID COLUMN: of that process's line in /proc/nmiprof/recorders
+recorder() {
+	awk -v pid="$1" -v wanted="$2" 'BEGIN {
+		split("pid uid state source events taken stored lost", names)
+		for (i in names)
+			column[names[i]] = i
+	} $1 == pid { print $column[wanted] }' /proc/nmiprof/recorders
+}
+
+# are_recording COUNT
+are_recording() {
+	[ "$(grep -c ' running ' /proc/nmiprof/recorders)" -eq "$1" ]
+}
+
+# has_taken PID COUNT
+has_taken() {
+	_taken=$(recorder "$1" taken)
+	[ "${_taken:-0}" -ge "$2" ]
+}
+
+# Rates hold only where guest time goes by instructions.
+rates_hold() {
+	[ -n "${icount-}" ] && ! any_figures
+}
+
+# assert_sampled WHAT FIELD...: the rows have some such samples
+assert_sampled() {
+	_what=$1
+	shift
+	[ "$(samples "$@")" -gt 0 ] || fail "no samples of $_what: $(head rows)"
+}
+
+# seconds_since UPTIME
+seconds_since() {
+	calc "$(uptime_now) - $1"
+}
+
+uptime_now() {
+	cut -d ' ' -f 1 /proc/uptime
+}
+
+# in_cgroup PATH COMMAND...: it replaces the shell, so give it one of its own
+in_cgroup() {
+	mkdir -p "/sys/fs/cgroup$1"
+	echo 0 >"/sys/fs/cgroup$1/cgroup.procs"
+	shift
+	exec "$@"
+}
+
+assert_exits() {
+	_wanted=$1
+	shift
+	_got=0
+	"$@" || _got=$?
+	assert_eq "status of $*" "$_got" "$_wanted"
+}
+
+# assert_finished [OPTION]...
+assert_finished() {
+	opctl report "$@" >heading 2>warnings
+	assert_no_grep 'unfinished|ends at' heading
+	assert_no_grep 'ends at|not finished' warnings
+}
+
 # report [OPTION]...: leaves the rows in the file "rows"
 report() {
 	opctl report --tsv "$@" >rows

@@ -258,6 +258,15 @@ void module_load(void)
 	free(built);
 }
 
+/* False, with errno set, if it is not mounted afterwards. */
+static bool mount_oprofilefs(void)
+{
+	if (mkdir(OPROFILEFS, 0755) && errno != EEXIST)
+		return false;
+	return !mount("nodev", OPROFILEFS, "oprofilefs", 0, NULL) ||
+	       (errno == EBUSY && oprofilefs_is_mounted());
+}
+
 void oprofilefs_mount(void)
 {
 	if (oprofilefs_is_mounted())
@@ -265,9 +274,14 @@ void oprofilefs_mount(void)
 	module_load();
 	if (!has_capability(CAP_SYS_ADMIN))
 		die(OPROFILEFS " is not mounted, and only root can mount it");
-	if (mkdir(OPROFILEFS, 0755) && errno != EEXIST)
-		die_errno("cannot make " OPROFILEFS);
-	if (mount("nodev", OPROFILEFS, "oprofilefs", 0, NULL) &&
-	    !(errno == EBUSY && oprofilefs_is_mounted()))
+	if (!mount_oprofilefs())
 		die_errno("cannot mount " OPROFILEFS);
+}
+
+void oprofilefs_try_to_mount(void)
+{
+	if (oprofilefs_is_mounted())
+		return;
+	module_load();
+	mount_oprofilefs();
 }

@@ -18,6 +18,9 @@ bool oprofilefs_is_mounted(void);
 void module_load(void);
 void oprofilefs_mount(void);
 
+/* The same, but it does without the mount if that cannot be had. */
+void oprofilefs_try_to_mount(void);
+
 /* The rest of the line that begins with the word @key, to be freed; or NULL. */
 char *read_field(const char *path, const char *key);
 

@@ -21,13 +21,6 @@ struct pipeline {
 	char *sysroot;
 };
 
-static void announced(uint64_t cookie, void *arg)
-{
-	const struct pipeline *pipeline = arg;
-
-	pipeline->options.announced(cookie, pipeline->options.arg);
-}
-
 static void identify(struct mapping *mapping, const struct file_version *file,
 		     char hex[BUILD_ID_SIZE], void *arg)
 {
@@ -71,7 +64,6 @@ struct pipeline *pipeline_new(struct profile *profile,
 		.arg = &pipeline->tables,
 	};
 	struct stream_options decoding = {
-		.announced = options->announced ? announced : NULL,
 		.identify = identify,
 		.mapped = mapped,
 		.arg = pipeline,

@@ -30,8 +30,6 @@ struct pipeline_options {
 	unsigned int max_depth; /* of unwound stacks; 0 for PROFILE_MAX_DEPTH */
 	/* Optional.  A new O_PATH descriptor, or -1 to go by the path. */
 	int (*open_cookie)(uint64_t cookie, void *arg);
-	/* Optional.  The stream has told of a file. */
-	void (*announced)(uint64_t cookie, void *arg);
 	void *arg;
 };
 

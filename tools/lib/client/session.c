@@ -2,11 +2,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "lib/base/util.h"
@@ -16,80 +16,69 @@
 
 /* A megabyte: seconds of samples, for when naming or the disk holds us up. */
 #define DEFAULT_CPU_BUFFER_SIZE 65536
+/* Four each, for copies of stacks: the most that a user may have. */
+#define STACKS_CPU_BUFFER_SIZE (1 << 18)
+#define STACKS_BUFFER_SIZE (1 << 19)
 /* So that a flood of samples cannot keep the caller from its other work. */
 #define READS_IN_A_PUMP 64
-#define PINNED_PATH_SIZE sizeof(OPROFILEFS "/files/ffffffffffffffff")
-
-struct cookie_list {
-	uint64_t *cookies;
-	size_t nr;
-};
 
 struct session {
-	struct profile *profile;
 	struct pipeline *pipeline;
-	int fd, dump_fd;
+	struct target_watch targets;
+	int fd;
 	bool running;
-
-	/* Announced since the last collection, and in the one before. */
-	struct cookie_list pinned, pinned_earlier;
-
-	int pidfds[NP_STREAM_MAX_TARGETS];
-	unsigned int nr_pids;
 };
 
-static const char *pinned_path(char path[PINNED_PATH_SIZE], uint64_t cookie)
+static int open_pinned(uint64_t cookie, void *arg)
 {
-	snprintf(path, PINNED_PATH_SIZE, OPROFILEFS "/files/%" PRIx64, cookie);
-	return path;
+	const struct session *session = arg;
+
+	return ioctl(session->fd, NP_IOC_FILE, &cookie);
 }
 
-static int open_pinned(uint64_t cookie, void *arg __maybe_unused)
+/* Dies of a refusal, in errno, with the sentence that the module has for it. */
+static void die_refused(int fd, const char *what)
 {
-	char path[PINNED_PATH_SIZE];
+	char why[NP_ERROR_SIZE] = "";
+	int error = errno;
 
-	return open(pinned_path(path, cookie), O_PATH | O_CLOEXEC);
+	ioctl(fd, NP_IOC_ERROR, why);
+	die("cannot %s: %s", what, *why ? why : strerror(error));
 }
 
-/* A file's first sample may come a moment after its record, so be late. */
-static void drop_pins(struct session *session)
+void session_ask_for_stacks(struct session_options *options)
 {
-	struct cookie_list done = session->pinned_earlier;
-	char path[PINNED_PATH_SIZE];
-
-	for (size_t i = 0; i < done.nr; i++)
-		unlink(pinned_path(path, done.cookies[i]));
-	free(done.cookies);
-	session->pinned_earlier = session->pinned;
-	session->pinned = (struct cookie_list){};
+	options->stack_bytes = options->stack_bytes ?:
+						      SESSION_DEFAULT_STACK_BYTES;
+	if (!options->stack_bytes && !options->depth)
+		options->depth = SESSION_DEFAULT_DEPTH;
 }
 
-static void file_announced(uint64_t cookie, void *arg)
+static void put_sizes(FILE *out, const struct session_options *options)
 {
-	struct session *session = arg;
+	uint64_t each = options->stack_bytes ? STACKS_CPU_BUFFER_SIZE :
+					       DEFAULT_CPU_BUFFER_SIZE;
+	uint64_t shared = options->stack_bytes ? STACKS_BUFFER_SIZE : 0;
 
-	*ARRAY_APPEND(session->pinned.cookies, session->pinned.nr) = cookie;
-}
-
-static void put_pids(FILE *out, const char *key,
-		     const struct session_options *options)
-{
-	for (unsigned int i = 0; i < options->nr_pids; i++)
-		fprintf(out, "%s%d", i ? "," : key, options->pids[i]);
+	shared = options->buffer_size ?: shared;
+	fprintf(out, " cpu_buffer_size=%" PRIu64,
+		options->cpu_buffer_size ?: each);
+	if (shared)
+		fprintf(out, " buffer_size=%" PRIu64, shared);
 }
 
 /* The settings belong to our descriptor, so a crash leaves none behind. */
-static void configure(int fd, const struct session_options *options)
+static char *settings_for(const struct session_options *options)
 {
 	char *text;
 	size_t size;
 	FILE *out = xopen_memstream(&text, &size);
 
-	fprintf(out, "backtrace_depth=%u cpu_buffer_size=%" PRIu64,
-		options->depth,
-		options->cpu_buffer_size ?: DEFAULT_CPU_BUFFER_SIZE);
-	if (options->buffer_size)
-		fprintf(out, " buffer_size=%" PRIu64, options->buffer_size);
+	fprintf(out,
+		"brief_pins=1 backtrace_depth=%u stack_bytes=%u timestamps=%d wall=%d idle=%d",
+		options->depth, options->stack_bytes, options->timestamps,
+		options->wall, options->idle);
+	put_sizes(out, options);
 	if (options->source)
 		fprintf(out, " source=%s", options->source);
 	if (options->hz)
@@ -101,28 +90,39 @@ static void configure(int fd, const struct session_options *options)
 		if (event->period)
 			fprintf(out, "/%" PRIu64, event->period);
 	}
-	put_pids(out, " pid=", options);
-	put_pids(out, " children=", options);
-	if (options->own_children)
-		fprintf(out, " children=%d", getpid());
+	targets_put_settings(out, &options->targets);
 	xclose_memstream(out);
-
-	if (write(fd, text, size) < 0)
-		oprofilefs_die("sample");
-	free(text);
+	return text;
 }
 
-static int open_process(pid_t pid)
+static int open_stream(bool in_oprofilefs)
 {
-	int fd = syscall(SYS_pidfd_open, pid, 0);
+	const char *path = in_oprofilefs ? OPROFILEFS "/stream" :
+					   NMIPROF_PROC "/stream";
+	int fd;
 
-	if (fd < 0 && errno == ESRCH)
-		die("there is no process %d", pid);
-	if (fd < 0 && (errno == EINVAL || errno == ENOENT))
-		die("%d is a thread; give the number of its process", pid);
-	if (fd < 0)
-		die_errno("cannot watch process %d", pid);
-	return fd;
+	/* Scripts look for our totals in its status. */
+	if (in_oprofilefs)
+		oprofilefs_mount();
+	else
+		oprofilefs_try_to_mount();
+	fd = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+	if (fd >= 0)
+		return fd;
+	if (errno == EPERM || errno == EACCES)
+		die("cannot sample: permission denied; run as root, or with CAP_PERFMON, outside any user namespace%s",
+		    in_oprofilefs ?
+			    "" :
+			    ", or have the module loaded with allow_users=1");
+	if (in_oprofilefs)
+		oprofilefs_die("sample");
+	if (errno == EDQUOT || errno == EBUSY)
+		die("cannot sample: %s too many recorders; " NMIPROF_PROC
+		    "/recorders lists them",
+		    errno == EDQUOT ? "you have" : "there are");
+	if (errno == ENOENT)
+		die("cannot sample: the module that is loaded is older than this program; unload it");
+	die_errno("cannot open %s", path);
 }
 
 static void describe_cpu(struct profile *profile)
@@ -140,46 +140,38 @@ struct session *session_open(const struct session_options *options,
 	struct session *session = xcalloc(1, sizeof(*session));
 	const struct pipeline_options processing = {
 		.paths = options->paths,
+		.max_depth = options->depth ? options->depth + 1 : 0,
 		.open_cookie = open_pinned,
-		.announced = file_announced,
 		.arg = session,
 	};
+	char *settings = settings_for(options);
 
-	for (unsigned int i = 0; i < options->nr_pids; i++)
-		session->pidfds[session->nr_pids++] =
-			open_process(options->pids[i]);
-	session->profile = profile;
+	target_watch_open(&session->targets, &options->targets);
 	session->pipeline = pipeline_new(profile, &processing);
 	describe_cpu(profile);
 
 	/* The module goes by ancestry, so orphans must stay ours. */
-	if (options->own_children && prctl(PR_SET_CHILD_SUBREAPER, 1))
+	if (options->targets.own_commands && prctl(PR_SET_CHILD_SUBREAPER, 1))
 		die_errno("cannot follow the command's descendants");
 
-	oprofilefs_mount();
-	session->fd =
-		open(OPROFILEFS "/stream", O_RDWR | O_NONBLOCK | O_CLOEXEC);
-	if (session->fd < 0 && (errno == EPERM || errno == EACCES))
-		die("cannot sample: permission denied; run as root, or with CAP_PERFMON, outside any user namespace");
-	if (session->fd < 0)
-		oprofilefs_die("sample");
-	configure(session->fd, options);
-	session->dump_fd = open(OPROFILEFS "/dump", O_WRONLY | O_CLOEXEC);
-	if (session->dump_fd < 0)
-		die_errno("cannot open " OPROFILEFS "/dump");
+	session->fd = open_stream(options->in_oprofilefs);
+	if (write(session->fd, settings, strlen(settings)) < 0)
+		die_refused(session->fd, "sample");
+	free(settings);
 	return session;
 }
 
 void session_close(struct session *session)
 {
-	for (unsigned int i = 0; i < session->nr_pids; i++)
-		close(session->pidfds[i]);
-	close(session->dump_fd);
+	target_watch_close(&session->targets);
 	close(session->fd);
 	pipeline_free(session->pipeline);
-	free(session->pinned.cookies);
-	free(session->pinned_earlier.cookies);
 	free(session);
+}
+
+void session_raise_priority(void)
+{
+	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 }
 
 /* False if there is nothing to read for now. */
@@ -191,12 +183,12 @@ static bool read_some(struct session *session)
 	const char *error;
 
 	if (size < 0 && errno != EAGAIN && errno != EINTR)
-		die_errno("cannot read " OPROFILEFS "/stream");
+		die_errno("cannot read the module's stream");
 	if (size >= 0)
 		session->running = size;
 	error = size > 0 ? pipeline_decode(session->pipeline, size) : NULL;
 	if (error)
-		die("cannot decode " OPROFILEFS "/stream: %s", error);
+		die("cannot decode the module's stream: %s", error);
 	return size > 0;
 }
 
@@ -209,16 +201,16 @@ void session_pump(struct session *session)
 
 void session_start(struct session *session)
 {
-	if (write_text(OPROFILEFS "/enable", "1"))
-		oprofilefs_die("start sampling");
+	if (ioctl(session->fd, NP_IOC_START))
+		die_refused(session->fd, "start sampling");
 	session->running = true;
 	session_pump(session);
 }
 
 void session_stop(struct session *session)
 {
-	if (write_text(OPROFILEFS "/enable", "0"))
-		oprofilefs_die("stop sampling");
+	if (ioctl(session->fd, NP_IOC_STOP))
+		die_refused(session->fd, "stop sampling");
 	while (read_some(session))
 		;
 	session->running = false;
@@ -241,9 +233,8 @@ int session_names_fd(const struct session *session)
 
 static void catch_up(struct session *session)
 {
-	if (session->running && write(session->dump_fd, "1", 1) < 0 &&
-	    errno != EINTR)
-		die_errno("cannot write " OPROFILEFS "/dump");
+	if (session->running && ioctl(session->fd, NP_IOC_DUMP))
+		die_errno("cannot ask for the samples");
 	for (int i = 0; i < READS_IN_A_PUMP && read_some(session); i++)
 		;
 }
@@ -252,28 +243,20 @@ void session_collect(struct session *session)
 {
 	catch_up(session);
 	pipeline_collect(session->pipeline);
-	drop_pins(session);
 }
 
 void session_collect_all(struct session *session)
 {
 	catch_up(session);
 	pipeline_collect_all(session->pipeline);
-	drop_pins(session);
 }
 
 int session_target_fd(const struct session *session)
 {
-	for (unsigned int i = 0; i < session->nr_pids; i++) {
-		struct pollfd exited = { session->pidfds[i], POLLIN, 0 };
-
-		if (poll(&exited, 1, 0) <= 0)
-			return exited.fd;
-	}
-	return -1;
+	return target_watch_fd(&session->targets);
 }
 
 bool session_targets_are_gone(const struct session *session)
 {
-	return session->nr_pids && session_target_fd(session) < 0;
+	return target_watch_is_over(&session->targets);
 }

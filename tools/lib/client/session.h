@@ -21,13 +21,18 @@
 #ifndef NMIPROF_LIB_CLIENT_SESSION_H
 #define NMIPROF_LIB_CLIENT_SESSION_H
 
-#include <sys/types.h>
-
+#include "lib/client/targets.h"
 #include "lib/symbols/image.h"
-#include "uapi/stream.h"
 
-/* The depth that -g asks for. */
+/* Callers that a walk of frame pointers keeps, unless told otherwise. */
 #define SESSION_DEFAULT_DEPTH 127
+
+/* The most that is copied of a stack; 0 where stacks cannot be unwound. */
+#if defined(__x86_64__) || defined(__i386__) || defined(__aarch64__)
+#define SESSION_DEFAULT_STACK_BYTES (128 << 10)
+#else
+#define SESSION_DEFAULT_STACK_BYTES 0
+#endif
 
 struct session;
 
@@ -41,27 +46,40 @@ struct session_options {
 	struct session_event events[NP_STREAM_MAX_EVENTS];
 	unsigned int nr_events;
 	unsigned int hz;
-	unsigned int depth; /* callers in a sample */
+	/* Callers in a sample.  0 is none, or with @stack_bytes all of them. */
+	unsigned int depth;
+	/* If set, user stacks are copied up to this, and unwound by their tables. */
+	unsigned int stack_bytes;
+	bool timestamps; /* each sample keeps its own time */
+	bool wall; /* sample the wall clock, in place of events */
+	bool idle; /* and, of the whole machine, its idle threads too */
 	const char *source;
 	uint64_t buffer_size; /* in words */
 	uint64_t cpu_buffer_size; /* in entries of two words */
 
-	/* These processes, and the children that they have from now on. */
-	pid_t pids[NP_STREAM_MAX_TARGETS];
-	unsigned int nr_pids;
-	/* All that descends from the children that we have from now on. */
-	bool own_children;
+	struct targets targets;
+	/* Be the one session that /dev/oprofile controls. */
+	bool in_oprofilefs;
 
 	struct image_paths paths;
 };
 
-/* The slow part: loads, mounts, allocates and takes the counters. */
+/* Whole stacks where they can be had, and else a walk of frame pointers. */
+void session_ask_for_stacks(struct session_options *options);
+
+/* The slow part: loads the module, allocates and takes the counters. */
 struct session *session_open(const struct session_options *options,
 			     struct profile *profile);
 void session_close(struct session *session);
 
 /*
- * Both may be repeated.  After the first start the profile has its events and
+ * Lets this process keep up on a crowded CPU, if it has the right to.  Children
+ * inherit that, so start any command first.
+ */
+void session_raise_priority(void);
+
+/*
+ * Both may be repeated, except for the wall clock.  After the first start the profile has its events and
  * info.  After a stop it has every sample, though not yet every name.
  */
 void session_start(struct session *session);
@@ -83,10 +101,10 @@ void session_pump(struct session *session);
 void session_collect(struct session *session);
 void session_collect_all(struct session *session);
 
-/* There were options->pids, and all of them have exited. */
+/* There were listed processes or threads, and all of them have exited. */
 bool session_targets_are_gone(const struct session *session);
 
-/* To poll for input: one of those that is left, or -1. */
+/* To poll for input: one of those processes that is left, or -1. */
 int session_target_fd(const struct session *session);
 
 #endif

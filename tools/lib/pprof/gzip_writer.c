@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,11 +23,20 @@ static uint8_t *reserve(struct gzip_buffer *buffer, size_t more)
 	return buffer->bytes + buffer->size;
 }
 
-static int write_all(int fd, const uint8_t *bytes, size_t size)
+static int write_packed(const struct gzip_writer *writer)
 {
-	while (size) {
-		ssize_t done = write(fd, bytes, size);
+	const uint8_t *bytes = writer->packed.bytes;
+	bool waits = writer->wait && writer->whole < 0;
+	size_t size = writer->packed.size;
 
+	while (size) {
+		ssize_t done;
+
+		if (waits && !writer->wait(writer->wait_arg))
+			return ETIMEDOUT;
+		/* A pipe that has any room takes this much at once. */
+		done = write(writer->fd, bytes,
+			     waits && size > PIPE_BUF ? PIPE_BUF : size);
 		if (done < 0 && errno == EINTR)
 			continue;
 		if (done < 0)
@@ -69,7 +79,7 @@ void gzip_end_member(struct gzip_writer *writer)
 		return;
 
 	pack(writer, size);
-	writer->error = write_all(writer->fd, packed->bytes, packed->size);
+	writer->error = write_packed(writer);
 	if (writer->whole < 0)
 		return;
 	if (!writer->error)

@@ -3,6 +3,7 @@
 #ifndef NMIPROF_LIB_PPROF_GZIP_WRITER_H
 #define NMIPROF_LIB_PPROF_GZIP_WRITER_H
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
 #include <zlib.h>
@@ -16,6 +17,10 @@ struct gzip_buffer {
 };
 
 struct gzip_writer {
+	/* Optional; see recording_writer_wait_by(). */
+	bool (*wait)(void *arg);
+	void *wait_arg;
+
 	/* private: */
 	int fd;
 	int error; /* errno of the first failure */

@@ -15,6 +15,13 @@ struct recording_writer;
 struct recording_writer *recording_writer_new(int fd, struct profile *profile);
 
 /*
+ * Unless @fd is a regular file, @wait is called before each write, and returns
+ * true once there is room.  If it returns false, the flush fails with ETIMEDOUT.
+ */
+void recording_writer_wait_by(struct recording_writer *writer,
+			      bool (*wait)(void *arg), void *arg);
+
+/*
  * Appends what is new in the profile, and syncs a regular file.  Name the new
  * locations first.  All events must be there at the first call, which writes
  * the header; info, tallies and the events' periods may change at any time.

@@ -557,6 +557,13 @@ struct recording_writer *recording_writer_new(int fd, struct profile *profile)
 	return writer;
 }
 
+void recording_writer_wait_by(struct recording_writer *writer,
+			      bool (*wait)(void *arg), void *arg)
+{
+	writer->out.wait = wait;
+	writer->out.wait_arg = arg;
+}
+
 int recording_flush(struct recording_writer *writer)
 {
 	return flush(writer, false);

@@ -78,13 +78,15 @@ static void make_nameless(struct address_map *map, struct mapping *image,
 	*image = (struct mapping){ MAPPING_FILE,
 				   strtab_intern(&map->strings, path), "",
 				   .mtime = MAPPING_UNNAMED };
+	image->problem = flags & NP_FILE_LOCKED ?
+				 "their process kept its mappings locked" :
+				 "it was rewritten before it could be read";
 	free(path);
 }
 
 void address_map_add_file(struct address_map *map,
 			  const struct np_stream_file *file, const char *path)
 {
-	const struct stream_options *options = map->options;
 	struct known_file *known = find_file(map, file->cookie);
 	bool special = file->flags & NP_FILE_SPECIAL;
 	char hex[BUILD_ID_SIZE];
@@ -110,8 +112,6 @@ void address_map_add_file(struct address_map *map,
 	} else {
 		known->image.mtime = file->mtime_ns;
 	}
-	if (!special && options->announced)
-		options->announced(file->cookie, options->arg);
 }
 
 const char *address_map_path(struct address_map *map, uint64_t cookie)

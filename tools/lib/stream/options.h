@@ -33,8 +33,6 @@ struct stream_options {
 	/* The kernel's text, for a stream that does not give it. */
 	uint64_t stext, etext;
 
-	/* The stream has told of a file. */
-	void (*announced)(uint64_t cookie, void *arg);
 	/* May give a build ID, held in @hex, to a mapping that has none. */
 	void (*identify)(struct mapping *mapping,
 			 const struct file_version *file,

@@ -13,20 +13,24 @@
 #include "opctl/output.h"
 #include "opctl/record/options.h"
 #include "opctl/record/run.h"
+#include "opctl/record/signals.h"
 #include "opctl/unnamed.h"
 
 static const char help[] =
 	"Usage: opctl record [OPTION]... COMMAND [ARGUMENT]...\n"
-	"       opctl record [OPTION]... -a|-p PID,... [COMMAND [ARGUMENT]...]\n"
-	"Sample a command with its descendants, some processes, or the machine.\n"
-	"With -a or -p, a command only sets how long; without one, press Ctrl-C.\n\n"
+	"       opctl record [OPTION]... TARGET... [COMMAND [ARGUMENT]...]\n"
+	"Sample a command with its descendants, some tasks, or the machine.  With a\n"
+	"target, from -a to -C, a command only sets how long; else press Ctrl-C.\n\n"
 	"  -a, --all                  the whole machine\n" SAMPLING_HELP
+	"  -T, --timestamp            keep each sample's own time\n"
 	"  -o, --output FILE          write FILE or -, not nmiprof.pb.gz\n"
 	"  -q, --quiet                print only warnings and errors\n"
 	"  -h, --help                 print this\n\n"
 	"Examples:\n"
 	"  opctl record -g ./prog && opctl report\n"
 	"  opctl record -a -F 5000 sleep 10\n"
+	"  opctl record -g -G /system.slice/nginx.service sleep 10\n"
+	"  opctl record --wall -p 1234 sleep 10\n"
 	"  opctl record -e instructions/1000000 -e branch-misses -p 1234\n"
 	"  ssh board opctl record -a -o - sleep 10 | opctl report -i -\n";
 
@@ -46,46 +50,65 @@ static void summarize(const struct profile *profile, const char *path)
 			heading_warn_few(profile, i, 0);
 }
 
-int cmd_record(int argc, char **argv)
+static void parse_options(struct run_options *options, bool *quiet, int argc,
+			  char **argv)
 {
 	static const struct option long_options[] = {
 		SAMPLING_OPTIONS,
 		{ "all", no_argument, NULL, 'a' },
+		{ "timestamp", no_argument, NULL, 'T' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "quiet", no_argument, NULL, 'q' },
 		{ "help", no_argument, NULL, 'h' },
 		{},
 	};
-	struct run_options options = { .open_output = output_open_recording,
-				       .path = RECORDING_DEFAULT_PATH };
-	struct profile profile = {};
-	bool quiet = false, failed;
-	int c, status;
+	struct sampling sampling = {};
+	int c;
 
-	record_hold_signals();
-	while ((c = getopt_long(argc, argv, "+" SAMPLING_LETTERS "ao:qh",
+	while ((c = getopt_long(argc, argv, "+" SAMPLING_LETTERS "aTo:qh",
 				long_options, NULL)) != -1) {
 		if (c == 'a') {
-			options.all = true;
+			options->all = true;
+		} else if (c == 'T') {
+			sampling.session.timestamps = true;
 		} else if (c == 'o') {
-			options.path = optarg;
+			options->path = optarg;
 		} else if (c == 'q') {
-			quiet = true;
+			*quiet = true;
 		} else if (c == 'h') {
 			fputs(help, stdout);
-			return EXIT_SUCCESS;
-		} else if (!sampling_option(&options.session, c, optarg)) {
+			exit(EXIT_SUCCESS);
+		} else if (!sampling_option(&sampling, c, optarg, argv)) {
 			usage_error(NULL);
 		}
 	}
+	sampling_finish(&sampling);
+	options->session = sampling.session;
 	if (optind < argc)
-		options.argv = &argv[optind];
-	if (options.all && options.session.nr_pids)
-		usage_error("give -a or -p, not both");
-	if (!options.all && !options.session.nr_pids && !options.argv)
+		options->argv = &argv[optind];
+}
+
+int cmd_record(int argc, char **argv)
+{
+	struct run_options options = { .open_output = output_open_recording,
+				       .path = RECORDING_DEFAULT_PATH };
+	const struct targets *targets = &options.session.targets;
+	struct profile profile = {};
+	bool quiet = false, failed;
+	int status;
+
+	signals_hold();
+	parse_options(&options, &quiet, argc, argv);
+	if (options.all && targets_list_tasks(targets))
+		usage_error("give -a or -%c, not both",
+			    targets->processes.nr ? 'p' : 't');
+	if (!options.all && !targets_are_given(targets) && !options.argv)
 		usage_error("say what to record: a command, -p PID or -a");
+	if (options.session.idle && !options.session.wall)
+		usage_error("--idle goes with --wall");
 	if (!options.argv && !quiet && isatty(STDERR_FILENO))
 		options.started = say_how_to_stop;
+	targets_warn_of_children(targets);
 
 	status = child_exit_status(record_run(&options, &profile, &failed));
 	if (!quiet && !failed)

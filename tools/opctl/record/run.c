@@ -15,6 +15,7 @@
 #include "lib/pprof/recording.h"
 #include "opctl/child.h"
 #include "opctl/record/run.h"
+#include "opctl/record/signals.h"
 
 #define FLUSH_INTERVAL_MS 1000
 
@@ -31,39 +32,6 @@ struct run {
 	/* The last request to stop; its ssi_signo is 0 if there is none. */
 	struct signalfd_siginfo stop;
 };
-
-static sigset_t handled_signals, original_mask;
-
-static bool is_ignored(int number)
-{
-	struct sigaction action;
-
-	return !sigaction(number, NULL, &action) &&
-	       action.sa_handler == SIG_IGN;
-}
-
-void record_hold_signals(void)
-{
-	static bool held;
-	sigset_t blocked;
-
-	if (held)
-		return;
-	held = true;
-	sigemptyset(&handled_signals);
-	sigaddset(&handled_signals, SIGINT);
-	sigaddset(&handled_signals, SIGTERM);
-	sigaddset(&handled_signals, SIGCHLD);
-	/* A shell ignores SIGINT for any background job; nohup means it. */
-	if (!is_ignored(SIGHUP))
-		sigaddset(&handled_signals, SIGHUP);
-
-	/* A write that fails is reported, and the command runs on. */
-	blocked = handled_signals;
-	sigaddset(&blocked, SIGPIPE);
-	sigaddset(&blocked, SIGXFSZ);
-	sigprocmask(SIG_BLOCK, &blocked, &original_mask);
-}
 
 static void take_signals(struct run *run)
 {
@@ -84,22 +52,42 @@ static void take_signals(struct run *run)
 	}
 }
 
+/* A pipe that is full must not make us deaf. */
+static bool wait_for_output(void *arg)
+{
+	struct run *run = arg;
+
+	for (;;) {
+		struct pollfd fds[] = {
+			{ run->output, POLLOUT, 0 },
+			{ run->signal_fd, POLLIN, 0 },
+		};
+
+		if (!poll(fds, ARRAY_SIZE(fds),
+			  run->stop.ssi_signo ? STALL_SECONDS * 1000 : -1))
+			return false;
+		if (fds[0].revents)
+			return true;
+		take_signals(run);
+	}
+}
+
 static void describe_target(const struct run_options *options,
 			    struct profile *profile)
 {
-	char *text;
+	const struct targets *targets = &options->session.targets;
+	char *text, *given = targets_describe(targets);
 	size_t size;
 	FILE *out = xopen_memstream(&text, &size);
 
-	for (unsigned int i = 0; i < options->session.nr_pids; i++)
-		fprintf(out, "%s%d", i ? "," : "pid ",
-			options->session.pids[i]);
-	for (int i = 0; options->session.own_children && options->argv[i]; i++)
+	fputs(given, out);
+	for (int i = 0; targets->own_commands && options->argv[i]; i++)
 		fprintf(out, "%s%s", i ? " " : "", options->argv[i]);
 	xclose_memstream(out);
 	if (size)
 		profile_set_info(profile, INFO_TARGET, text);
 	free(text);
+	free(given);
 }
 
 static void check_written(struct run *run, int result)
@@ -121,9 +109,10 @@ static void start_command(struct run *run)
 		run->status = W_EXITCODE(0, run->stop.ssi_signo);
 		return;
 	}
-	child_start(&child, options->argv, &original_mask,
+	child_start(&child, options->argv, signals_hold(),
 		    !strcmp(options->path, "-"));
 	run->command = child.pid;
+	session_raise_priority();
 	child_release(&child);
 }
 
@@ -180,7 +169,7 @@ static void forward_stop(const struct run *run)
 	if (!number || !run->command)
 		return;
 	/* It has inherited that, and would run on. */
-	if (is_ignored(number))
+	if (signal_is_ignored(number))
 		kill(run->command, SIGTERM);
 	else if (run->stop.ssi_code != SI_KERNEL || number != SIGINT)
 		kill(run->command, number);
@@ -204,7 +193,7 @@ static void finish(struct run *run, uint64_t cpu_ns_before)
 	session_collect_all(run->session);
 	session_close(run->session);
 	/* The time of a command that runs on is not known yet. */
-	if (run->options->session.own_children && !run->command)
+	if (run->options->session.targets.own_commands && !run->command)
 		run->profile->tally[TALLY_BUSY_NS] +=
 			children_cpu_ns() - cpu_ns_before;
 	check_written(run, recording_finish(run->writer));
@@ -218,21 +207,20 @@ int record_run(const struct run_options *given, struct profile *profile,
 	struct run run = { .options = &options, .profile = profile };
 	uint64_t cpu_ns_before;
 
-	record_hold_signals();
-	run.signal_fd =
-		signalfd(-1, &handled_signals, SFD_NONBLOCK | SFD_CLOEXEC);
-	if (run.signal_fd < 0)
-		die_errno("cannot handle signals");
+	signals_hold();
+	run.signal_fd = signals_open();
 	if (options.argv)
 		child_check(options.argv[0]);
-	options.session.own_children = options.argv && !options.all &&
-				       !options.session.nr_pids;
+	options.session.targets.own_commands =
+		options.argv && !options.all &&
+		!targets_are_given(&options.session.targets);
 	describe_target(&options, profile);
 
 	run.session = session_open(&options.session, profile);
 	session_start(run.session);
-	run.output = options.open_output(options.path);
+	run.output = signals_guard_open(options.open_output, options.path);
 	run.writer = recording_writer_new(run.output, profile);
+	recording_writer_wait_by(run.writer, wait_for_output, &run);
 	check_written(&run, recording_flush(run.writer));
 	if (run.failed)
 		exit(EXIT_FAILURE);
@@ -243,11 +231,13 @@ int record_run(const struct run_options *given, struct profile *profile,
 	cpu_ns_before = children_cpu_ns();
 	if (options.argv)
 		start_command(&run);
+	else
+		session_raise_priority();
 	record(&run);
 	finish(&run, cpu_ns_before);
 	wait_for_command(&run);
 
-	close(run.signal_fd);
+	signals_close(run.signal_fd);
 	*failed = run.failed;
 	return run.status;
 }

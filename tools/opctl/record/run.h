@@ -9,7 +9,7 @@ struct run_options {
 	struct session_options session;
 	/*
 	 * If set, the recording ends when this command does.  It is what is
-	 * sampled unless there are session.pids, or @all is set.
+	 * sampled unless session.targets are given, or @all is set.
 	 */
 	char *const *argv;
 	bool all;
@@ -20,12 +20,6 @@ struct run_options {
 	/* Optional.  Called when sampling has begun. */
 	void (*started)(const struct profile *profile);
 };
-
-/*
- * Holds back SIGINT, SIGTERM and SIGHUP for record_run(), which calls it too.
- * Call it first of all, so that an early signal still gives a whole file.
- */
-void record_hold_signals(void);
 
 /*
  * Records into @profile, which may hold info already, and keeps its totals.

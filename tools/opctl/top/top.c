@@ -62,7 +62,7 @@ static const struct option long_options[] = {
 
 struct top {
 	struct input input;
-	struct session_options sampling;
+	struct sampling sampling;
 	const char **events; /* what they mean depends on -i */
 	size_t nr_events;
 	double delay;
@@ -86,7 +86,7 @@ static int parse_choice(const char *what, const char *text,
 	usage_error("cannot %s by '%s'", what, escape(text));
 }
 
-static void take_option(struct top *top, int option)
+static void take_option(struct top *top, int option, char **argv)
 {
 	struct top_view *view = &top->view;
 
@@ -127,7 +127,7 @@ static void take_option(struct top *top, int option)
 		fputs(help, stdout);
 		exit(EXIT_SUCCESS);
 	default:
-		if (!sampling_option(&top->sampling, option, optarg) &&
+		if (!sampling_option(&top->sampling, option, optarg, argv) &&
 		    !input_option(&top->input, option, optarg))
 			usage_error(NULL);
 	}
@@ -135,24 +135,27 @@ static void take_option(struct top *top, int option)
 
 static void parse_options(struct top *top, int argc, char **argv)
 {
+	const struct targets *targets = &top->sampling.session.targets;
 	int option;
 
 	while ((option = getopt_long(argc, argv,
 				     SAMPLING_LETTERS NAMING_LETTERS
 				     "ad:hi:n:s:",
 				     long_options, NULL)) != -1)
-		take_option(top, option);
+		take_option(top, option, argv);
 	if (optind < argc)
 		usage_error("unexpected '%s': name a process with -p",
 			    escape(argv[optind]));
-	if (top->all + !!top->sampling.nr_pids + !!top->input.path > 1)
+	if ((top->all && targets_list_tasks(targets)) ||
+	    (top->input.path && (top->all || targets_are_given(targets))))
 		usage_error("give only one of -a, -p and -i");
 
 	for (size_t i = 0; i < top->nr_events; i++) {
 		if (top->input.path)
 			top->input.event = top->events[i];
 		else
-			sampling_option(&top->sampling, 'e', top->events[i]);
+			sampling_option(&top->sampling, 'e', top->events[i],
+					argv);
 	}
 	free(top->events);
 }
@@ -275,26 +278,24 @@ static void run(struct top *top)
 	close(timer);
 }
 
-static void describe_target(struct top *top)
-{
-	const struct session_options *sampling = &top->sampling;
-	char *target = xasprintf("pid %d%s", sampling->pids[0],
-				 sampling->nr_pids > 1 ? " and others" : "");
-
-	profile_set_info(&top->incoming, INFO_TARGET,
-			 sampling->nr_pids ? target : "all CPUs");
-	free(target);
-}
-
 static void start_sampling(struct top *top)
 {
-	if (top->no_stacks)
-		top->sampling.depth = 0;
-	else if (!top->sampling.depth)
-		top->sampling.depth = SESSION_DEFAULT_DEPTH;
-	top->sampling.paths = top->input.paths;
-	describe_target(top);
-	top->session = session_open(&top->sampling, &top->incoming);
+	struct session_options *options = &top->sampling.session;
+	char *target = targets_describe(&options->targets);
+
+	top->sampling.stacks = true;
+	sampling_finish(&top->sampling);
+	if (top->no_stacks) {
+		options->depth = 0;
+		options->stack_bytes = 0;
+	}
+	options->paths = top->input.paths;
+	profile_set_info(&top->incoming, INFO_TARGET,
+			 *target ? target : "all CPUs");
+	free(target);
+	targets_warn_of_children(&options->targets);
+	top->session = session_open(options, &top->incoming);
+	session_raise_priority();
 	session_start(top->session);
 }
 
