@@ -14,4 +14,16 @@ struct amount {
  */
 struct amount amount_of(const struct event *event, double value, bool sign);
 
+static inline struct amount amount_of_samples(const struct event *event,
+					      uint64_t samples)
+{
+	return amount_of(event, (double)samples * event->period, false);
+}
+
+/* Its samples are shown as time, since they stand for no time on a CPU. */
+static inline bool event_is_timed_wall(const struct event *event)
+{
+	return event_is_wall(event) && event->clock && event->period;
+}
+
 #endif

@@ -52,7 +52,8 @@ _nmiprof_words() {
 	case $command:$2 in
 	export:--format | export:-f) printf '%s\n' pprof folded gmon ;;
 	report:--sort | report:-s)
-		printf '%s\n' symbol line address image exe comm pid tid cpu
+		printf '%s\n' symbol line address image exe comm pid tid cpu \
+			cgroup container state time
 		;;
 	top:--sort | top:-s) printf '%s\n' symbol image comm pid tid cpu ;;
 	top:--order) printf '%s\n' self total name ;;
@@ -60,6 +61,12 @@ _nmiprof_words() {
 	record:--source | top:--source) printf '%s\n' auto pmu perf nmi timer ;;
 	*:-e | *:--event) cut -d ' ' -f 1 /proc/nmiprof/events 2>/dev/null ;;
 	*:--comm) _nmiprof_column comm 3 ;;
+	report:--cgroup | flame:--cgroup | export:--cgroup | annotate:--cgroup | script:--cgroup)
+		_nmiprof_column cgroup 3
+		;;
+	*:--container) _nmiprof_column container 3 ;;
+	*:--state) printf '%s\n' running runnable blocked ;;
+	*:--time | *:--time-quantum) ;;
 	*:--image) _nmiprof_column image 3 ;;
 	*:-p | *:--pid) (cd /proc && printf '%s\n' [0-9]*) ;;
 	*:-[dimo] | *:--input | *:--output | *:--map | *:--vmlinux) ;;

@@ -10,6 +10,7 @@
 #include "opctl/amount.h"
 #include "opctl/commands.h"
 #include "opctl/flame/svg.h"
+#include "opctl/heading.h"
 #include "opctl/input.h"
 #include "opctl/output.h"
 #include "opctl/terminal.h"
@@ -18,8 +19,9 @@
 
 static const char help[] =
 	"Usage: opctl diff [OPTION]... BEFORE AFTER\n"
-	"Show which functions grew or shrank between two recordings, in time or events.\n"
-	"'*' marks a change that is beyond sampling noise.\n"
+	"       opctl diff [OPTION]... --time START,END --time START,END [RECORDING]\n"
+	"Show which functions grew or shrank between two recordings, or two stretches of\n"
+	"one, in time or events.  '*' marks a change that is beyond sampling noise.\n"
 	"\n"
 	"      --inclusive      count each function with its callees\n"
 	"      --flame          draw a differential flame graph, as SVG\n"
@@ -28,6 +30,7 @@ static const char help[] =
 	"Examples:\n"
 	"  opctl record -o old.pb.gz ./old && opctl record -o new.pb.gz ./new\n"
 	"  opctl diff old.pb.gz new.pb.gz\n"
+	"  opctl diff --time 0,5 --time 7.5,8\n"
 	"  opctl diff --flame -o diff.svg old.pb.gz new.pb.gz\n";
 
 enum {
@@ -50,12 +53,16 @@ static const struct option long_options[] = {
 struct options {
 	struct input input;
 	const char *output, *paths[2];
+	struct stretch stretches[2];
+	unsigned int nr_stretches;
 	bool flame, inclusive, tsv;
 };
 
 struct comparison {
 	struct profile profiles[2];
 	const struct event *events[2];
+	char *names[2];
+	double seconds[2]; /* of each side, if two stretches are compared */
 	struct diff_scale scale;
 	struct calltree tree;
 };
@@ -64,6 +71,17 @@ struct diff_row {
 	const struct call_node *node;
 	struct change change;
 };
+
+static void take_paths(struct options *options, int count, char **paths)
+{
+	if (count != 2 && (count > 2 || options->nr_stretches != 2))
+		usage_error("name two recordings, or give --time twice");
+	options->paths[BEFORE] = count ? paths[0] : RECORDING_DEFAULT_PATH;
+	options->paths[AFTER] = count == 2 ? paths[1] : options->paths[BEFORE];
+	if (!strcmp(options->paths[BEFORE], "-") &&
+	    !strcmp(options->paths[AFTER], "-"))
+		usage_error("standard input cannot be read twice; name a file");
+}
 
 static void parse_options(struct options *options, int argc, char **argv)
 {
@@ -85,6 +103,13 @@ static void parse_options(struct options *options, int argc, char **argv)
 		case OPTION_TSV:
 			options->tsv = true;
 			break;
+		case OPTION_TIME:
+			if (options->nr_stretches == 2)
+				usage_error("give --time at most twice");
+			input_option(&options->input, option, optarg);
+			options->stretches[options->nr_stretches++] =
+				options->input.filter.time;
+			break;
 		case 'h':
 			fputs(help, stdout);
 			exit(EXIT_SUCCESS);
@@ -93,12 +118,9 @@ static void parse_options(struct options *options, int argc, char **argv)
 				usage_error(NULL);
 		}
 	}
-	if (argc - optind != 2)
-		usage_error("name two recordings");
+	take_paths(options, argc - optind, argv + optind);
 	if (options->flame && options->tsv)
 		usage_error("choose one of --flame and --tsv");
-	options->paths[BEFORE] = argv[optind];
-	options->paths[AFTER] = argv[optind + 1];
 }
 
 /* Unless -e says otherwise, the first event of BEFORE that AFTER has too. */
@@ -121,6 +143,43 @@ static void choose_events(struct comparison *diff, const struct input *input)
 	}
 }
 
+static void load_side(struct comparison *diff, const struct options *options,
+		      struct input input, int side)
+{
+	struct profile *profile = &diff->profiles[side];
+	struct stretch stretch;
+
+	input.path = options->paths[side];
+	if (options->nr_stretches == 2)
+		input.filter.time = options->stretches[side];
+	input_load(&input, profile);
+	if (profile_lost(profile) &&
+	    (!side || input.path != options->paths[BEFORE]))
+		warnx("%s lost %" PRIu64 " samples, which its figures lack",
+		      escape(input.path), profile_lost(profile));
+	if (options->nr_stretches < 2) {
+		diff->names[side] = xstrdup(basename(input.path));
+		return;
+	}
+	stretch = filter_stretch(&input.filter, profile);
+	diff->seconds[side] = (stretch.end_ns - stretch.start_ns) / 1e9;
+	diff->names[side] = xasprintf("%s at %g-%g s", basename(input.path),
+				      stretch.start_ns / 1e9,
+				      stretch.end_ns / 1e9);
+}
+
+/* A short stretch is compared with as much of a long one, on average. */
+static void scale_stretches(struct comparison *diff)
+{
+	double before = diff->seconds[BEFORE], after = diff->seconds[AFTER];
+
+	if (!before || !after || before == after)
+		return;
+	diff->scale.period[BEFORE] *= after / before;
+	warnx("the figures for before are scaled from its %g s to the %g s of after",
+	      before, after);
+}
+
 static void load_both(struct comparison *diff, const struct options *options)
 {
 	struct input input = options->input;
@@ -137,26 +196,21 @@ static void load_both(struct comparison *diff, const struct options *options)
 	}
 	diff->tree.merge_clones = true;
 
-	for (int side = BEFORE; side <= AFTER; side++) {
-		input.path = options->paths[side];
-		input_load(&input, &diff->profiles[side]);
-	}
+	for (int side = BEFORE; side <= AFTER; side++)
+		load_side(diff, options, input, side);
+	heading_warn_left_out(&diff->profiles[AFTER]);
 	choose_events(diff, &input);
 	error = diff_scale_init(&diff->scale, diff->events[BEFORE],
 				diff->events[AFTER]);
 	if (error)
 		die("%s", error);
+	scale_stretches(diff);
 
 	for (int side = BEFORE; side <= AFTER; side++) {
 		const struct profile *profile = &diff->profiles[side];
 
 		calltree_add(&diff->tree, side, profile,
 			     diff->events[side] - profile->events, NULL);
-		if (profile_lost(profile))
-			warnx("%s lost %" PRIu64
-			      " samples, which its figures lack",
-			      escape(options->paths[side]),
-			      profile_lost(profile));
 	}
 	if (diff->tree.nr_nodes == 1)
 		die("neither recording has samples to compare");
@@ -251,9 +305,9 @@ static void print_rows(const struct comparison *diff, bool tsv)
 
 static void print_flame(struct comparison *diff, const struct options *options)
 {
-	char *title = xasprintf("From %s to %s",
-				basename(options->paths[BEFORE]),
-				basename(options->paths[AFTER]));
+	char *title = xasprintf("From %s to %s", diff->names[BEFORE],
+				diff->names[AFTER]);
+	bool one_file = options->paths[BEFORE] == options->paths[AFTER];
 	const struct flame flame = {
 		.tree = &diff->tree,
 		.event = diff->events[AFTER],
@@ -261,7 +315,7 @@ static void print_flame(struct comparison *diff, const struct options *options)
 		.title = title,
 		.min_percent = FLAME_DEFAULT_MIN_PERCENT,
 		.lost = profile_lost(&diff->profiles[BEFORE]) +
-			profile_lost(&diff->profiles[AFTER]),
+			(one_file ? 0 : profile_lost(&diff->profiles[AFTER])),
 	};
 
 	calltree_sort(&diff->tree);
@@ -285,7 +339,9 @@ int cmd_diff(int argc, char **argv)
 	}
 
 	calltree_free(&diff.tree);
-	profile_free(&diff.profiles[BEFORE]);
-	profile_free(&diff.profiles[AFTER]);
+	for (int side = BEFORE; side <= AFTER; side++) {
+		profile_free(&diff.profiles[side]);
+		free(diff.names[side]);
+	}
 	return EXIT_SUCCESS;
 }

@@ -7,28 +7,21 @@
 #include "lib/analysis/aggregate.h"
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
+#include "opctl/advice.h"
+#include "opctl/amount.h"
 #include "opctl/heading.h"
-
-#define KEY "%-9s "
 
 /* With fewer, a share can be out by more than five points. */
 #define ENOUGH_SAMPLES 400
 
-static const struct {
-	const char *cause;
-	const char *remedy;
-} losses[] = {
-	[TALLY_LOST_CPU_BUFFER] = { "a CPU's buffer was full",
-				    "raise --cpu-buffer-size, or lower -F" },
-	[TALLY_LOST_EVENT_BUFFER] = { "the recorder fell behind",
-				      "raise --buffer-size, or lower -F" },
-	[TALLY_LOST_NO_MM] = { "the task had no address space", NULL },
-	[TALLY_LOST_NO_MAPPING] = { "the address was in no mapping", NULL },
-	[TALLY_LOST_THROTTLED] = { "the rate limit was reached",
-				   "lower -F, or raise the period" },
-	[TALLY_LOST_OVERRUN] = { "the timer was held up for a whole period",
-				 "lower -F" },
-	[TALLY_LOST_OTHER] = { "for another reason", NULL },
+static const char *const loss_causes[] = {
+	[TALLY_LOST_CPU_BUFFER] = "a CPU's buffer was full",
+	[TALLY_LOST_EVENT_BUFFER] = "the recorder fell behind",
+	[TALLY_LOST_NO_MM] = "the task had no address space",
+	[TALLY_LOST_NO_MAPPING] = "the address was in no mapping",
+	[TALLY_LOST_THROTTLED] = "the rate limit was reached",
+	[TALLY_LOST_OVERRUN] = "the timer was held up for a whole period",
+	[TALLY_LOST_OTHER] = "for another reason",
 };
 
 static double seconds(const struct profile *profile, enum tally tally)
@@ -40,12 +33,12 @@ static double seconds(const struct profile *profile, enum tally tally)
 static char *describe_loss(const struct profile *profile, enum tally tally)
 {
 	uint64_t lost = profile->tally[tally];
-	const char *remedy = losses[tally].remedy;
+	const char *remedy = advice_on_loss(profile, tally);
 
 	if (!lost)
 		return NULL;
 	return xasprintf("%" PRIu64 " sample%s: %s%s%s", lost,
-			 lost == 1 ? "" : "s", losses[tally].cause,
+			 lost == 1 ? "" : "s", loss_causes[tally],
 			 remedy ? "; " : "", remedy ? remedy : "");
 }
 
@@ -55,21 +48,22 @@ static void print_losses(const struct profile *profile)
 	uint64_t cut = profile->tally[TALLY_CUT_STACKS];
 
 	if (!profile_lost(profile) && !profile_info(profile, INFO_LOSSES))
-		printf(KEY "none\n", "Lost:");
+		printf(HEADING_KEY "none\n", "Lost:");
 	for (int i = 0; i <= TALLY_LOST_OTHER; i++) {
 		char *loss = describe_loss(profile, i);
 
 		if (loss)
-			printf(KEY "%s\n", "Lost:", loss);
+			printf(HEADING_KEY "%s\n", "Lost:", loss);
 		free(loss);
 	}
 	if (late)
-		printf(KEY
+		printf(HEADING_KEY
 		       "%" PRIu64
 		       " samples: interrupts were off, or the host took the CPU\n",
 		       "Late:", late);
 	if (cut)
-		printf(KEY "%" PRIu64 " were cut short\n", "Stacks:", cut);
+		printf(HEADING_KEY "%" PRIu64 " were cut short\n",
+		       "Stacks:", cut);
 }
 
 void heading_warn_losses(const struct profile *profile)
@@ -83,6 +77,23 @@ void heading_warn_losses(const struct profile *profile)
 	}
 }
 
+void heading_warn_left_out(const struct profile *profile)
+{
+	const char *what = profile_info(profile, INFO_LEFT_OUT);
+
+	if (what)
+		warnx("the recording leaves out %s", escape(what));
+}
+
+void heading_warn_waited(const struct profile *profile)
+{
+	char *advice = advice_on_waiting(profile);
+
+	if (advice && profile_samples(profile))
+		warnx("%s", advice);
+	free(advice);
+}
+
 static void print_info(const struct profile *profile, const char *title,
 		       const char *key, const char *detail_key)
 {
@@ -92,7 +103,7 @@ static void print_info(const struct profile *profile, const char *title,
 
 	if (!value)
 		return;
-	printf(KEY "%s", title, escape(value));
+	printf(HEADING_KEY "%s", title, escape(value));
 	if (detail && *detail)
 		printf(" (%s)", escape(detail));
 	putchar('\n');
@@ -108,7 +119,8 @@ static void print_time(const struct profile *profile)
 
 	if (!profile->tally[TALLY_DURATION_NS])
 		return;
-	printf(KEY "%.2f s", "Time:", seconds(profile, TALLY_DURATION_NS));
+	printf(HEADING_KEY "%.2f s",
+	       "Time:", seconds(profile, TALLY_DURATION_NS));
 	if (start && gmtime_r(&start, &parts) &&
 	    strftime(date, sizeof(date), "%F %T UTC", &parts))
 		printf(" from %s", date);
@@ -121,11 +133,17 @@ static void print_time(const struct profile *profile)
 
 void heading_print(const struct profile *profile)
 {
+	char *waiting = advice_on_waiting(profile);
+
 	print_info(profile, "Target:", INFO_TARGET, NULL);
 	print_info(profile, "Kernel:", INFO_KERNEL, INFO_HOST);
 	print_info(profile, "Source:", INFO_SOURCE, INFO_REASON);
 	print_time(profile);
+	if (waiting)
+		printf(HEADING_KEY "%s\n", "Waited:", waiting);
+	print_info(profile, "Left out:", INFO_LEFT_OUT, NULL);
 	print_losses(profile);
+	free(waiting);
 }
 
 static void print_achieved(const struct profile *profile,
@@ -143,57 +161,62 @@ static void print_achieved(const struct profile *profile,
 		printf(", %.0f a second achieved", event->samples / duration);
 }
 
-void heading_print_event(const struct profile *profile, uint32_t id,
-			 bool filtered)
+static void print_states(const struct event *event)
+{
+	printf(HEADING_KEY "%s in all",
+	       "Threads:", amount_of_samples(event, event->samples).text);
+	for (int state = STATE_RUNNING; state < NR_THREAD_STATES; state++)
+		if (event->states[state])
+			printf("; %s %s, %.1f%%", state_names[state],
+			       amount_of_samples(event, event->states[state])
+				       .text,
+			       percent_of(event->states[state],
+					  event->samples));
+	putchar('\n');
+}
+
+void heading_print_event(const struct profile *profile, uint32_t id)
 {
 	const struct event *event = &profile->events[id];
 
-	printf(KEY "%s, %" PRIu64 " samples%s", "Event:", escape(event->name),
-	       event->samples, filtered ? " that match the filter" : "");
+	printf(HEADING_KEY "%s, %" PRIu64 " samples",
+	       "Event:", escape(event->name), event->samples);
+	if (event->passed_over)
+		printf(" that match the filter (%.1f%% of all)",
+		       percent_of(event->samples,
+				  event->samples + event->passed_over));
 	if (event->period)
 		printf(", period %" PRIu64 "%s", event->period,
 		       event->clock ? " ns" : "");
 	if (event->hz)
 		printf(", %u Hz asked", event->hz);
-	if (!filtered)
+	if (!event->passed_over && !event_is_wall(event))
 		print_achieved(profile, event);
 	putchar('\n');
-}
-
-static const char *why_none(const struct profile *profile,
-			    const struct event *event)
-{
-	double duration = seconds(profile, TALLY_DURATION_NS);
-	double busy = seconds(profile, TALLY_BUSY_NS);
-	double interval = event->hz ? 1.0 / event->hz : 0;
-
-	if (event->clock && event->period)
-		interval = event->period / 1e9;
-	if (profile_lost(profile) && !profile_samples(profile))
-		return "all that were taken were lost";
-	if (profile->unfinished && duration < 1)
-		return "the recording was cut off before any were written";
-	if (duration && duration < 3 * interval)
-		return "the run was too short for the rate; raise -F, or run it for longer";
-	if (event->clock || (interval && busy < 3 * interval))
-		return "the target used too little CPU time, and time spent waiting is not sampled; raise -F, or give it more work";
-	return "the event happened less often than its period while the target ran; lower the period, or run it for longer";
+	if (event_is_timed_wall(event))
+		print_states(event);
 }
 
 void heading_warn_few(const struct profile *profile, uint32_t id,
 		      uint64_t samples)
 {
 	const struct event *event = &profile->events[id];
+	char *advice = NULL;
 
 	fflush(stdout);
-	if (!event->samples)
-		warnx("no samples of %s: %s", escape(event->name),
-		      why_none(profile, event));
-	else if (!samples)
+	if (!event->samples && event->passed_over) {
+		warnx("no samples of %s match the filter", escape(event->name));
+	} else if (!event->samples) {
+		advice = advice_on_none(profile, event);
+		warnx("no samples of %s: %s", escape(event->name), advice);
+	} else if (!samples) {
 		warnx("no samples of %s are in that function",
 		      escape(event->name));
-	else if (samples < ENOUGH_SAMPLES)
+	} else if (samples < ENOUGH_SAMPLES) {
+		advice = advice_on_few(profile, event);
 		warnx("too few samples to trust: with %" PRIu64
-		      ", a share may be out by %.0f points; record for longer, or raise -F",
-		      samples, share_margin(samples / 2, samples));
+		      ", a share may be out by %.0f points; %s",
+		      samples, share_margin(samples / 2, samples), advice);
+	}
+	free(advice);
 }

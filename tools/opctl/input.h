@@ -18,8 +18,8 @@
 
 #include <getopt.h>
 
-#include "lib/pprof/recording.h"
 #include "lib/symbols/image.h"
+#include "opctl/filter.h"
 
 /* A command's own long options may take values from 256 to 999. */
 enum {
@@ -29,6 +29,11 @@ enum {
 	OPTION_PID,
 	OPTION_TID,
 	OPTION_CPU,
+	OPTION_IN_CGROUP,
+	OPTION_CONTAINER,
+	OPTION_STATE,
+	OPTION_TIME,
+	OPTION_NO_IDLE,
 };
 
 #define OPTION_LIST(...) __VA_ARGS__
@@ -50,13 +55,23 @@ enum {
 	{ "comm", required_argument, NULL, OPTION_COMM },	\
 	{ "pid", required_argument, NULL, OPTION_PID },		\
 	{ "tid", required_argument, NULL, OPTION_TID },		\
-	{ "cpu", required_argument, NULL, OPTION_CPU })
+	{ "cpu", required_argument, NULL, OPTION_CPU },		\
+	{ "cgroup", required_argument, NULL, OPTION_IN_CGROUP },	\
+	{ "container", required_argument, NULL, OPTION_CONTAINER }, \
+	{ "state", required_argument, NULL, OPTION_STATE },	\
+	{ "time", required_argument, NULL, OPTION_TIME },	\
+	{ "no-idle", no_argument, NULL, OPTION_NO_IDLE })
 #define SELECT_HELP							\
 	"  -e, --event NAME     this event, of several recorded\n"	\
 	"      --comm NAME,...  only tasks of these names\n"		\
 	"      --pid N,...      only these processes\n"			\
 	"      --tid N,...      only these threads\n"			\
-	"      --cpu N,...      only these CPUs\n"
+	"      --cpu N,...      only these CPUs\n"			\
+	"      --cgroup PATH    only this cgroup, and those under it\n"	\
+	"      --container ID,...  only these containers, by ID or name\n" \
+	"      --state STATE,...   only time running, runnable or blocked\n" \
+	"      --time START,END only these seconds from the start\n"	\
+	"      --no-idle        leave out the samples of idle CPUs\n"
 
 #define INPUT_LETTERS "i:" SELECT_LETTERS NAMING_LETTERS
 #define INPUT_OPTIONS OPTION_LIST(				\
@@ -71,19 +86,14 @@ enum {
 struct input {
 	const char *path;
 	const char *event;
-	const char *comms, *pids, *tids, *cpus;
+	struct filter filter;
 	struct image_paths paths;
 	unsigned int omit; /* OMIT_* for what the command will not look at */
+	bool timed; /* it will look at the samples' times */
 };
 
 /* False if @option is none of the above. */
 bool input_option(struct input *input, int option, const char *argument);
-
-/* Dies if @list is not of the form "N,N-M,...". */
-bool in_number_list(const char *list, uint32_t number);
-
-/* Were some tasks or CPUs picked out? */
-bool input_is_filtered(const struct input *input);
 
 /* Names what it can of a loaded profile, if any of the @paths is set. */
 void input_name(const struct image_paths *paths, struct profile *profile);

@@ -4,14 +4,20 @@
 
 #include "lib/analysis/aggregate.h"
 #include "lib/base/util.h"
+#include "lib/profile/stretch.h"
 
 struct summing {
 	struct table *table;
 	const struct profile *profile;
 	const struct query *query;
 	struct index index;
-	uint32_t *last_sample; /* for each row, the last that it counted */
-	size_t nr_last_samples;
+	/* What is being counted: a sample, or its part in one step of time. */
+	struct part {
+		const struct sample *sample;
+		uint64_t count, time_ns, serial;
+	} part;
+	uint64_t *last_part; /* for each row, the last that it counted */
+	size_t nr_last_parts;
 	uint64_t *context_samples;
 	/* In a query by symbol alone: each function's row, plus 1. */
 	uint32_t *function_rows;
@@ -46,7 +52,15 @@ static struct context context_key(const struct profile *profile,
 		.cpu = by & BY_CPU ? context->cpu : 0,
 		.comm = by & BY_COMM ? context->comm : "",
 		.exe = by & BY_EXE ? context->exe : "",
+		.cgroup = by & BY_CGROUP ? context->cgroup : "",
+		.container = by & BY_CONTAINER ? context->container : "",
+		.state = by & BY_STATE ? context->state : STATE_UNKNOWN,
 	};
+}
+
+static int compare_names(const char *a, const char *b)
+{
+	return a == b ? 0 : strcmp(a, b);
 }
 
 static int compare_contexts(const struct profile *profile, unsigned int by,
@@ -58,15 +72,14 @@ static int compare_contexts(const struct profile *profile, unsigned int by,
 		return 0;
 	a = context_key(profile, by, left);
 	b = context_key(profile, by, right);
-	if (a.pid != b.pid)
-		return COMPARE(a.pid, b.pid);
-	if (a.tid != b.tid)
-		return COMPARE(a.tid, b.tid);
-	if (a.cpu != b.cpu)
-		return COMPARE(a.cpu, b.cpu);
-	if (a.comm != b.comm)
-		return strcmp(a.comm, b.comm);
-	return a.exe == b.exe ? 0 : strcmp(a.exe, b.exe);
+	return COMPARE(a.pid, b.pid)			       ?:
+		       COMPARE(a.tid, b.tid)		       ?:
+		       COMPARE(a.cpu, b.cpu)		       ?:
+		       compare_names(a.comm, b.comm)	       ?:
+		       compare_names(a.exe, b.exe)	       ?:
+		       compare_names(a.cgroup, b.cgroup)       ?:
+		       compare_names(a.container, b.container) ?:
+		       COMPARE(a.state, b.state);
 }
 
 static uint32_t hash_row(const struct profile *profile, unsigned int by,
@@ -77,9 +90,8 @@ static uint32_t hash_row(const struct profile *profile, unsigned int by,
 	if (by & ~BY_LOCATION_ANY) {
 		struct context key = context_key(profile, by, context);
 
-		mix = hash_word(mix, (uint64_t)key.pid << 32 | key.tid);
-		mix = hash_word(hash_word(mix, key.cpu), (uintptr_t)key.comm);
-		mix = hash_word(mix, (uintptr_t)key.exe);
+		mix = hash_word(mix, context_hash(&key));
+		mix = hash_word(mix, (uintptr_t)key.container);
 	}
 	return hash_finish(mix);
 }
@@ -98,7 +110,9 @@ static uint32_t hashed_row(struct summing *summing, uint32_t location,
 	unsigned int by = summing->query->by;
 	uint64_t place = location_key(profile, by, location);
 	uint64_t from = caller_key(profile, caller);
-	uint32_t hash = hash_row(profile, by, hash_word(place, from), context);
+	uint64_t time_ns = summing->part.time_ns;
+	uint32_t hash = hash_row(profile, by, hash_word(place, from + time_ns),
+				 context);
 	struct table *table = summing->table;
 
 	index_for_each(&summing->index, hash, slot) {
@@ -106,12 +120,16 @@ static uint32_t hashed_row(struct summing *summing, uint32_t location,
 
 		if (location_key(profile, by, row->location) == place &&
 		    caller_key(profile, row->caller) == from &&
+		    row->time_ns == time_ns &&
 		    !compare_contexts(profile, by, row->context, context))
 			return slot->id;
 	}
 	index_add(&summing->index, hash, table->nr_rows);
 	*ARRAY_APPEND(table->rows, table->nr_rows) = (struct row){
-		.location = location, .context = context, .caller = caller
+		.time_ns = time_ns,
+		.location = location,
+		.context = context,
+		.caller = caller,
 	};
 	return table->nr_rows - 1;
 }
@@ -142,10 +160,10 @@ static bool tells_more(const struct summing *summing, uint32_t new,
 	return summing->context_samples[new] > summing->context_samples[old];
 }
 
-static void count_frame(struct summing *summing, uint32_t id,
-			unsigned int frame)
+static void count_frame(struct summing *summing, unsigned int frame)
 {
-	const struct sample *sample = &summing->profile->samples[id];
+	const struct part *part = &summing->part;
+	const struct sample *sample = part->sample;
 	const uint32_t *frames = profile_frames(summing->profile, sample);
 	const uint32_t *stand_ins = summing->query->stand_ins;
 	uint32_t location = stand_ins ? stand_ins[frames[frame]] :
@@ -157,14 +175,14 @@ static void count_frame(struct summing *summing, uint32_t id,
 		find_row(summing, location, caller, sample->context);
 	struct row *row = &summing->table->rows[position];
 
-	if (position >= summing->nr_last_samples)
-		ARRAY_APPEND(summing->last_sample, summing->nr_last_samples);
-	else if (summing->last_sample[position] == id)
+	if (position >= summing->nr_last_parts)
+		ARRAY_APPEND(summing->last_part, summing->nr_last_parts);
+	else if (summing->last_part[position] == part->serial)
 		return;
-	summing->last_sample[position] = id;
-	row->samples += sample->count;
+	summing->last_part[position] = part->serial;
+	row->samples += part->count;
 	if (!frame)
-		row->self += sample->count;
+		row->self += part->count;
 	if (tells_more(summing, sample->context, row->context))
 		row->context = sample->context;
 }
@@ -191,29 +209,69 @@ static bool frame_counts(const struct query *query, const uint32_t *frames,
 	}
 }
 
+static void count_part(struct summing *summing, uint64_t time_ns,
+		       uint64_t count)
+{
+	const struct sample *sample = summing->part.sample;
+	const uint32_t *frames = profile_frames(summing->profile, sample);
+	const struct query *query = summing->query;
+	unsigned int depth = query->view == VIEW_SELF ? 1 : sample->depth;
+	bool counted = false;
+
+	summing->part.time_ns = time_ns;
+	summing->part.count = count;
+	summing->part.serial++;
+	for (unsigned int i = 0; i < depth; i++) {
+		if (frame_counts(query, frames, depth, i)) {
+			count_frame(summing, i);
+			counted = true;
+		}
+	}
+	summing->table->samples += count;
+	if (!counted)
+		summing->table->rest += count;
+}
+
+static void count_by_time(struct summing *summing, uint32_t id)
+{
+	const struct sample *sample = summing->part.sample;
+	const struct context *context =
+		&summing->profile->contexts[sample->context];
+	struct spread spread = { context->time_ns, context->span_ns,
+				 sample->count };
+	uint64_t step = summing->query->step_ns;
+	uint64_t start = spread.time_ns - spread.time_ns % step;
+
+	if (spread.time_ns == TIME_UNKNOWN) {
+		count_part(summing, TIME_UNKNOWN, spread.count);
+		return;
+	}
+	for (uint64_t left = spread.count; left; start += step) {
+		struct stretch stretch = { start, start + step };
+		uint64_t count = spread_within(&spread, &stretch, id).count;
+
+		if (count)
+			count_part(summing, start, count);
+		left -= count;
+	}
+}
+
 static void count_sample(struct summing *summing, uint32_t id)
 {
 	const struct sample *sample = &summing->profile->samples[id];
 	const uint32_t *frames = profile_frames(summing->profile, sample);
 	const struct query *query = summing->query;
 	unsigned int depth = sample->depth;
-	bool counted = false;
 
 	if (sample->event != query->event ||
 	    (query->focus && !has_frame_in(query->focus, frames, depth)) ||
 	    (query->subject && !has_frame_in(query->subject, frames, depth)))
 		return;
-	if (query->view == VIEW_SELF)
-		depth = 1;
-	for (unsigned int i = 0; i < depth; i++) {
-		if (frame_counts(query, frames, depth, i)) {
-			count_frame(summing, id, i);
-			counted = true;
-		}
-	}
-	summing->table->samples += sample->count;
-	if (!counted)
-		summing->table->rest += sample->count;
+	summing->part.sample = sample;
+	if (query->by & BY_TIME)
+		count_by_time(summing, id);
+	else
+		count_part(summing, 0, sample->count);
 }
 
 static int compare_rows(const void *left, const void *right, void *arg)
@@ -224,7 +282,8 @@ static int compare_rows(const void *left, const void *right, void *arg)
 	const struct location *here = &profile->locations[a->location];
 	const struct location *there = &profile->locations[b->location];
 	unsigned int by = summing->query->by;
-	int order = COMPARE(b->samples, a->samples);
+	int order = COMPARE(a->time_ns, b->time_ns) ?:
+			    COMPARE(b->samples, a->samples);
 
 	if (!order && by & BY_LOCATION_ANY && here->mapping != there->mapping)
 		order = strcmp(profile->mappings[here->mapping].path,
@@ -257,7 +316,7 @@ void aggregate(struct table *table, const struct profile *profile,
 		count_sample(&summing, id);
 	index_free(&summing.index);
 	free(summing.function_rows);
-	free(summing.last_sample);
+	free(summing.last_part);
 	free(summing.context_samples);
 	if (table->rows)
 		qsort_r(table->rows, table->nr_rows, sizeof(*table->rows),

@@ -16,6 +16,10 @@ enum {
 	BY_CPU = 1 << 6,
 	BY_EXE = 1 << 7,
 	BY_CALLER = 1 << 8, /* the symbol that called the frame, if any did */
+	BY_CGROUP = 1 << 9,
+	BY_CONTAINER = 1 << 10,
+	BY_STATE = 1 << 11,
+	BY_TIME = 1 << 12,
 	BY_LOCATION_ANY = BY_ADDRESS | BY_SYMBOL | BY_IMAGE,
 };
 
@@ -36,19 +40,22 @@ struct query {
 	const bool *subject; /* for VIEW_CALLERS and VIEW_CALLEES */
 	/* If set, each location counts as the one that this gives for it. */
 	const uint32_t *stand_ins;
+	uint64_t step_ns; /* for BY_TIME: how long a row's time is */
 };
 
 /* @location and @context are those of one of the row's samples. */
 struct row {
 	uint64_t samples;
 	uint64_t self; /* those in which the row's frame is the sampled one */
+	uint64_t time_ns; /* with BY_TIME: where its step starts, or TIME_UNKNOWN */
 	uint32_t location;
 	uint32_t context;
 	uint32_t caller; /* a location, with BY_CALLER */
 };
 
 struct table {
-	struct row *rows; /* most samples first; ties by image, then offset */
+	/* By time, and then most samples first; ties by image, then offset. */
+	struct row *rows;
 	size_t nr_rows;
 	/* The samples that pass the focus and, if there is one, the subject. */
 	uint64_t samples;

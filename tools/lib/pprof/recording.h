@@ -64,6 +64,7 @@ struct recording_filter {
 	bool timed;
 	/* If set, only the samples in this, and none of unknown time. */
 	const struct stretch *stretch;
+	bool no_idle; /* see location_is_idle() */
 	/* If set, sees each context, less its time, before more is left out. */
 	bool (*wanted)(const struct context *context, void *arg);
 	void *arg;

@@ -363,8 +363,13 @@ static void sum_latest(struct reader *reader)
 	const struct profile *latest = &reader->latest;
 	struct profile *profile = reader->profile;
 
-	for (uint32_t i = 0; i < reader->file.nr_events; i++)
+	for (uint32_t i = 0; i < reader->file.nr_events; i++) {
+		struct event *event = &profile->events[reader->file.events[i]];
+
+		event->passed_over +=
+			reader->samples.totals[i] - event->samples;
 		sum_period(reader, i);
+	}
 	for (int i = 0; i < NR_TALLIES; i++)
 		profile->tally[i] += latest->tally[i];
 	for (uint32_t i = 0; i < latest->nr_info; i++) {

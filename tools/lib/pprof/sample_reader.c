@@ -9,9 +9,13 @@
 
 #include "lib/base/util.h"
 #include "lib/pprof/sample_reader.h"
+#include "lib/profile/idle.h"
 
 /* So that the sum over all events fits in the signed numbers of pprof. */
 #define SAMPLES_LIMIT (INT64_MAX / PROFILE_MAX_EVENTS)
+
+/* A span counts as whole if no more than one part in this many is cut off. */
+#define WHOLE_BUT_FOR 20
 
 #define WIRE_TYPE(tag) ((tag) % 8)
 #define WIRE_VARINT 0
@@ -20,6 +24,7 @@ struct row {
 	uint64_t ids[PROFILE_MAX_DEPTH], counts[PROFILE_MAX_EVENTS];
 	uint32_t frames[PROFILE_MAX_DEPTH];
 	size_t depth, kept_depth;
+	bool wanted;
 };
 
 static inline bool take_varint(ProtobufCBinaryData *bytes, uint64_t *value)
@@ -228,6 +233,11 @@ static inline const char *read_row(struct sample_reader *reader,
 	if (row->ids[0] - 1 >= locations->count ||
 	    row->ids[row->depth - 1] - 1 >= locations->count)
 		return "bad location in a sample";
+	row->wanted =
+		reader->context != PROFILE_NONE &&
+		!(reader->filter.no_idle && reader->labels.pid == IDLE_PID &&
+		  location_is_idle(reader->profile,
+				   locations->ids[row->ids[0] - 1]));
 	row->kept_depth = reader->filter.omit & OMIT_CALLERS ? 1 : row->depth;
 	for (size_t i = 0; !reader->summing && i < row->kept_depth; i++) {
 		row->frames[i] = map_id(locations, row->ids[i]);
@@ -271,18 +281,21 @@ static void add_spread(struct sample_reader *reader, const struct row *row,
 	const struct recording_filter *filter = &reader->filter;
 	struct profile *profile = reader->profile;
 	uint32_t context = reader->context;
+	/* A wait fills its span; another sample is only somewhere within it. */
+	uint64_t doubt_ns =
+		reader->labels.state <= STATE_RUNNING ? spread.span_ns : 0;
 
-	if (context == PROFILE_NONE)
+	if (!row->wanted)
 		return;
-	if (reader->labels.state <= STATE_RUNNING)
-		profile->resolution_ns =
-			MAX(profile->resolution_ns, spread.span_ns);
+	profile->resolution_ns = MAX(profile->resolution_ns, doubt_ns);
 	spread.time_ns += reader->offset_ns;
 	if (filter->stretch)
 		spread = spread_within(&spread, filter->stretch,
 				       ++reader->serial);
 	if (!spread.count)
 		return;
+	if (spread.span_ns < doubt_ns - doubt_ns / WHOLE_BUT_FOR)
+		profile->shared_out += spread.count;
 	if (filter->timed)
 		context = profile_add_context_at(
 			profile, context, spread.time_ns, spread.span_ns);
@@ -297,7 +310,7 @@ static const char *read_sample(struct sample_reader *reader,
 	struct row row;
 	const char *fault = read_row(reader, bytes, &row);
 
-	if (fault || reader->context == PROFILE_NONE)
+	if (fault || !row.wanted)
 		return fault;
 	for (uint32_t i = 0; i < reader->file->nr_events; i++) {
 		if (!row.counts[i])

@@ -17,6 +17,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #include "lib/base/index.h"
 #include "lib/base/strtab.h"
@@ -68,10 +69,17 @@ struct event {
 	uint32_t hz; /* the rate asked for; 0 if a period was */
 	bool clock; /* the period is in nanoseconds */
 	uint64_t samples; /* kept by profile_add_sample() */
+	uint64_t passed_over; /* further samples, which a filter left out */
 	/* Kept by profile_count_context(), which leaves out the stackless. */
 	uint64_t stack_ends[NR_STACK_ENDS];
 	uint64_t states[NR_THREAD_STATES];
 };
+
+static inline bool event_is_wall(const struct event *event)
+{
+	return !strncmp(event->name, EVENT_WALL_CLOCK,
+			strlen(EVENT_WALL_CLOCK));
+}
 
 /* Says what a location's offset counts from.  Recordings hold these numbers. */
 enum mapping_kind {
@@ -214,6 +222,8 @@ struct profile {
 	uint64_t tally[NR_TALLIES];
 	/* If times were read: the longest span, waits aside. */
 	uint64_t resolution_ns;
+	/* Samples in a stretch that may as well have been just outside it. */
+	uint64_t shared_out;
 	bool unfinished; /* the recorder is running, or did not end cleanly */
 	/* While this is above 0, a flush forgets no location. */
 	unsigned int holds;

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A report's rows, for people or for scripts. */
+#ifndef NMIPROF_OPCTL_REPORT_TABLE_H
+#define NMIPROF_OPCTL_REPORT_TABLE_H
+
+#include "opctl/report/options.h"
+
+void table_print(const struct report *report, const struct table *table);
+
+#endif
