@@ -21,7 +21,7 @@ $(OPCTL): $(call objects,$(OPCTL_SOURCES)) $(LIBNMIPROF)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(OPCTL_LIBS) $(LDLIBS)
 
 # The assembler includes these, unseen by the compiler's list of dependencies.
-$(call objects,opctl/flame/assets.c): opctl/flame/flame.css opctl/flame/flame.js
+$(call objects,opctl/flame/assets.c): $(wildcard opctl/flame/*.css opctl/flame/*.js)
 
 $(addprefix $(O)/bin/,$(OLD_NAMES)): | $(OPCTL)
 	ln -sf opctl $@

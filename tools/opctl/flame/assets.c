@@ -7,3 +7,4 @@
 
 EMBED(flame_style, "opctl/flame/flame.css");
 EMBED(flame_script, "opctl/flame/flame.js");
+EMBED(strip_script, "opctl/flame/strip.js");

@@ -5,6 +5,7 @@
 #include "lib/base/escape.h"
 #include "opctl/commands.h"
 #include "opctl/flame/svg.h"
+#include "opctl/heading.h"
 #include "opctl/input.h"
 #include "opctl/output.h"
 #include "opctl/terminal.h"
@@ -12,6 +13,7 @@
 static const char help[] =
 	"Usage: opctl flame [OPTION]...\n"
 	"Draw the recorded stacks as a flame graph: one SVG file, for any browser.\n"
+	"Drag over the strip at its top to see the graph of that stretch of time.\n"
 	"\n"
 	"  -o, --output FILE    write to FILE\n"
 	"      --title TEXT     the heading; by default, what was recorded\n"
@@ -88,10 +90,16 @@ static void make_graph(const struct profile *profile,
 		       const struct options *options)
 {
 	uint32_t event = input_event(&options->input, profile);
-	struct calltree tree = { .shape = options->shape };
+	struct calltree tree = {
+		.shape = options->shape,
+		.leaves = xcalloc(profile->nr_samples, sizeof(*tree.leaves)),
+	};
+	const struct filter *filter = &options->input.filter;
+	struct activity activity;
 	const struct flame flame = {
 		.tree = &tree,
 		.event = &profile->events[event],
+		.activity = &activity,
 		.title = options->title				    ?:
 				 profile_info(profile, INFO_TARGET) ?:
 				 "Flame graph",
@@ -105,14 +113,20 @@ static void make_graph(const struct profile *profile,
 	progress_begin("Merging stacks");
 	calltree_add(&tree, 0, profile, event, focus);
 	calltree_sort(&tree);
+	activity_init(&activity, profile, &tree,
+		      filter->has_time ? &filter->time : NULL,
+		      options->min_percent);
 	progress_end();
 
 	if (!tree.nodes->total[0])
 		die("there are no samples to draw");
 	if (!profile_has_stacks(profile))
 		warnx("the recording has no stacks, so the graph is flat; record with -g");
+	heading_warn_left_out(profile);
 	output_redirect_document(options->output, "an SVG file");
 	flame_print(&flame);
+	activity_free(&activity);
+	free(tree.leaves);
 	calltree_free(&tree);
 	free(focus);
 }
@@ -120,7 +134,8 @@ static void make_graph(const struct profile *profile,
 int cmd_flame(int argc, char **argv)
 {
 	struct options options = {
-		.input.omit = OMIT_CONTEXT & ~OMIT_COMM,
+		.input.omit = OMIT_CONTEXT & ~(OMIT_COMM | OMIT_STATE),
+		.input.timed = true,
 		.shape = TREE_STACKS_BY_TASK,
 		.min_percent = FLAME_DEFAULT_MIN_PERCENT,
 	};

@@ -3,14 +3,15 @@
 "use strict";
 
 const NARROWEST_NAMED = 24; // pixels, as in svg.c
-const HINT = "Click a frame to zoom in, and press Escape to zoom out.";
+const HINT = "Click a frame to zoom in, and press Escape to zoom out." +
+	(byId("strip") ? " Drag over the strip to choose a stretch of time." : "");
 
 /**
  * @typedef {object} Frame
  * @property {Element} element
  * @property {string} name
  * @property {number} left in percent of the whole
- * @property {number} width
+ * @property {number} width 0 if it is not to be shown
  * @property {number} y
  * @property {Frame | undefined} parent
  */
@@ -44,7 +45,7 @@ function readFrames() {
 			element,
 			name: textOf(element, "text"),
 			left: numberOf(element, "x"),
-			width: numberOf(element, "width"),
+			width: element.classList.contains("outside") ? 0 : numberOf(element, "width"),
 			y,
 			parent: path[path.length - 1],
 		});
@@ -55,6 +56,12 @@ function readFrames() {
 const allFrames = readFrames();
 const searchBox = /** @type {HTMLInputElement} */ (byId("search"));
 let zoomed = allFrames[0];
+
+/**
+ * For strip.js, which follows if the graph has a strip.
+ * @type {{escape: () => void, arrow: (by: number) => void, found: (frames: Set<Frame>) => void}}
+ */
+const hooks = { escape() {}, arrow() {}, found() {} };
 
 /** @param {Frame} frame @param {number} left @param {number} width */
 function place(frame, left, width) {
@@ -74,7 +81,7 @@ function zoom(target) {
 	for (let frame = target.parent; frame; frame = frame.parent)
 		below.add(frame);
 	for (const frame of allFrames) {
-		if (frame.parent && above.has(frame.parent))
+		if (frame.width && frame.parent && above.has(frame.parent))
 			above.add(frame);
 		if (above.has(frame))
 			place(frame, (frame.left - target.left) * scale, frame.width * scale);
@@ -121,6 +128,7 @@ function search() {
 			covered.add(frame);
 	}
 	byId("matched").textContent = query ? `Matched: ${percent.toFixed(2)}%` : "";
+	hooks.found(covered);
 }
 
 /** @param {Event} event */
@@ -138,8 +146,12 @@ function onKey(event) {
 		searchBox.value = "";
 		searchBox.blur();
 		search();
-		if (!typing)
+		if (!typing && zoomed.parent)
 			zoom(allFrames[0]);
+		else if (!typing)
+			hooks.escape();
+	} else if (!typing && !event.altKey && /^Arrow(Left|Right)$/.test(event.key)) {
+		hooks.arrow(event.key === "ArrowLeft" ? -1 : 1);
 	} else if (!typing && (event.key === "/" ||
 			       (event.key === "f" && (event.ctrlKey || event.metaKey)))) {
 		event.preventDefault();

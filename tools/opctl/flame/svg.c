@@ -12,17 +12,19 @@
 #include "lib/base/util.h"
 #include "opctl/amount.h"
 #include "opctl/flame/assets.h"
+#include "opctl/flame/strip.h"
 #include "opctl/flame/svg.h"
 
 /* In pixels. */
 #define WIDTH 1200
-#define HEADER_HEIGHT 84
+#define HEADING_HEIGHT 84
 #define FOOTER_HEIGHT 8
 #define ROW_HEIGHT 18
 #define NARROWEST_NAMED 24 /* as in flame.js */
 #define KEY_LEFT 10
 
 #define NR_SHADES 4
+#define MAIN_STATE_PERCENT 75 /* as in strip.js */
 
 struct key {
 	const char *style, *label;
@@ -35,12 +37,35 @@ static const struct key plain_keys[] = {
 	{},
 };
 
+static const struct key state_keys[] = {
+	{ "running", "running" },
+	{ "runnable", "runnable" },
+	{ "blocked", "blocked" },
+	{ "mixed", "mixed" },
+	{},
+};
+
 static const struct key diff_keys[] = {
 	{ "grew2", "grew" },
 	{ "shrank2", "shrank" },
 	{ "noise", "within noise" },
 	{},
 };
+
+static bool has_strip(const struct flame *flame)
+{
+	return flame->activity && flame->activity->nr_bars;
+}
+
+static bool has_states(const struct flame *flame)
+{
+	return flame->activity && flame->activity->has_states;
+}
+
+static unsigned int header_height(const struct flame *flame)
+{
+	return HEADING_HEIGHT + (has_strip(flame) ? STRIP_HEIGHT : 0);
+}
 
 /* Text for an element or an attribute. */
 static void put_xml(const char *text)
@@ -71,6 +96,37 @@ static double share_of(const struct flame *flame, const struct call_node *node)
 	       weight_of(flame, flame->tree->nodes);
 }
 
+static bool is_wide(const struct flame *flame, const struct call_node *node)
+{
+	return share_of(flame, node) >= flame->min_percent;
+}
+
+/* One that is not wide is hidden until a stretch is chosen. */
+static bool is_drawn(const struct flame *flame, uint32_t id)
+{
+	return flame->activity ? flame->activity->drawn[id] :
+				 is_wide(flame, &flame->tree->nodes[id]);
+}
+
+static const uint64_t *states_of(const struct flame *flame,
+				 const struct call_node *node)
+{
+	return flame->activity->totals[node - flame->tree->nodes].samples;
+}
+
+/* A box that was split by state would seem to say which callee had which. */
+static enum thread_state main_state(const struct flame *flame,
+				    const struct call_node *node)
+{
+	const uint64_t *samples = states_of(flame, node);
+
+	for (int state = STATE_RUNNING; state < NR_THREAD_STATES; state++)
+		if (percent_of(samples[state], node->total[0]) >=
+		    MAIN_STATE_PERCENT)
+			return state;
+	return STATE_UNKNOWN;
+}
+
 static void put_diff_style(const struct change *change)
 {
 	double size = fabs(change->delta) /
@@ -93,6 +149,8 @@ static void put_style(const struct flame *flame, const struct call_node *node)
 		struct change change = diff_change(flame->diff, node->total);
 
 		put_diff_style(&change);
+	} else if (has_states(flame)) {
+		fputs(state_style(main_state(flame, node)), stdout);
 	} else if (node->kind == FRAME_GROUP) {
 		fputs("group", stdout);
 	} else {
@@ -128,6 +186,22 @@ static void put_samples(const struct flame *flame, const struct call_node *node)
 			       .text);
 }
 
+static void put_state_shares(const struct flame *flame,
+			     const struct call_node *node)
+{
+	const uint64_t *samples = states_of(flame, node);
+	char separator = ';';
+
+	for (int state = STATE_RUNNING; state < NR_THREAD_STATES; state++) {
+		if (!samples[state])
+			continue;
+		printf("%c %.1f%% %s", separator,
+		       percent_of(samples[state], node->total[0]),
+		       state_names[state]);
+		separator = ',';
+	}
+}
+
 static void put_tooltip(const struct flame *flame, const struct call_node *node)
 {
 	fputs("<title>", stdout);
@@ -144,6 +218,8 @@ static void put_tooltip(const struct flame *flame, const struct call_node *node)
 		printf(", %.2f%%", share_of(flame, node));
 		if (node->self[0] && node->self[0] < node->total[0])
 			printf(", %" PRIu64 " in itself", node->self[0]);
+		if (has_states(flame))
+			put_state_shares(flame, node);
 	}
 	fputs("</title>", stdout);
 }
@@ -155,10 +231,17 @@ static void put_frame(const struct flame *flame, const struct call_node *node,
 
 	fputs("<svg class=\"frame ", stdout);
 	put_style(flame, node);
-	printf("%s\" x=\"%.6f%%\" width=\"%.6f%%\" y=\"%u\" height=\"%d\">",
-	       width * WIDTH / 100 < NARROWEST_NAMED ? " narrow" : "", left,
-	       width, HEADER_HEIGHT + (top_depth - node->depth) * ROW_HEIGHT,
+	if (width * WIDTH / 100 < NARROWEST_NAMED)
+		fputs(" narrow", stdout);
+	if (!is_wide(flame, node))
+		fputs(" outside", stdout);
+	printf("\" x=\"%.6f%%\" width=\"%.6f%%\" y=\"%u\" height=\"%d\"", left,
+	       width,
+	       header_height(flame) + (top_depth - node->depth) * ROW_HEIGHT,
 	       ROW_HEIGHT);
+	if (has_strip(flame))
+		strip_print_cells(flame->activity, node - flame->tree->nodes);
+	putchar('>');
 	put_tooltip(flame, node);
 	fputs("<rect width=\"100%\" height=\"100%\"/><text x=\"4\" y=\"13\">",
 	      stdout);
@@ -176,11 +259,10 @@ static void put_frames(const struct flame *flame, uint32_t top_depth)
 	put_frame(flame, tree->nodes, 0, top_depth);
 	for (uint32_t id = 0; (id = calltree_next(tree, id));) {
 		const struct call_node *node = &tree->nodes[id];
-		double width = share_of(flame, node);
 
 		cursors[id] = cursors[node->parent];
-		cursors[node->parent] += width;
-		if (width >= flame->min_percent)
+		cursors[node->parent] += share_of(flame, node);
+		if (is_drawn(flame, id))
 			put_frame(flame, node, cursors[id], top_depth);
 	}
 	puts("</g>");
@@ -197,9 +279,12 @@ static void put_summary(const struct flame *flame, uint32_t nr_hidden)
 		fputs(". Width is before plus after; kernel code is in italics.",
 		      stdout);
 	} else {
+		fputs("<tspan id=\"samples\">", stdout);
 		put_samples(flame, flame->tree->nodes);
-		putchar('.');
+		fputs("</tspan>.", stdout);
 	}
+	if (has_states(flame))
+		fputs(" Kernel code is in italics.", stdout);
 	if (flame->lost)
 		printf(" %" PRIu64 " samples were lost.", flame->lost);
 	if (nr_hidden)
@@ -211,11 +296,13 @@ static void put_summary(const struct flame *flame, uint32_t nr_hidden)
 /* These hang from the right edge, wherever that is. */
 static void put_controls(const struct flame *flame)
 {
-	int x = -500;
+	const struct key *key = has_states(flame) ? state_keys : plain_keys;
+	int x = -560;
 
+	if (flame->diff)
+		key = diff_keys;
 	puts("<svg x=\"100%\" overflow=\"visible\">");
-	for (const struct key *key = flame->diff ? diff_keys : plain_keys;
-	     key->style; key++, x += 76)
+	for (; key->style; key++, x += 84)
 		printf("<g class=\"%s\"><rect x=\"%d\" y=\"13\" width=\"12\" height=\"12\"/></g><text x=\"%d\" y=\"23\">%s</text>\n",
 		       key->style, x, x + 17, key->label);
 	puts("<foreignObject id=\"controls\" x=\"-230\" y=\"4\" width=\"225\" height=\"30\">"
@@ -228,14 +315,17 @@ static void put_controls(const struct flame *flame)
 /* It comes after the frames, since it covers them as the page scrolls. */
 static void put_header(const struct flame *flame, uint32_t nr_hidden)
 {
-	printf("<g id=\"header\"><rect width=\"100%%\" height=\"%d\"/>\n"
+	printf("<g id=\"header\"><rect width=\"100%%\" height=\"%u\"/>\n"
 	       "<text id=\"heading\" x=\"%d\" y=\"24\">",
-	       HEADER_HEIGHT, KEY_LEFT);
+	       header_height(flame), KEY_LEFT);
 	put_xml(flame->title);
 	puts("</text>");
 	put_summary(flame, nr_hidden);
 	put_controls(flame);
-	printf("<text id=\"details\" x=\"%d\" y=\"68\"/>\n</g>\n", KEY_LEFT);
+	printf("<text id=\"details\" x=\"%d\" y=\"68\"/>\n", KEY_LEFT);
+	if (has_strip(flame))
+		strip_print(flame->activity, flame->event, HEADING_HEIGHT - 4);
+	puts("</g>");
 }
 
 void flame_print(const struct flame *flame)
@@ -244,10 +334,9 @@ void flame_print(const struct flame *flame)
 	uint32_t top_depth = 0, nr_hidden = 0;
 
 	for (uint32_t id = 1; id < tree->nr_nodes; id++) {
-		if (share_of(flame, &tree->nodes[id]) >= flame->min_percent)
+		if (is_drawn(flame, id))
 			top_depth = MAX(top_depth, tree->nodes[id].depth);
-		else
-			nr_hidden++;
+		nr_hidden += !is_wide(flame, &tree->nodes[id]);
 	}
 
 	printf("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
@@ -255,9 +344,11 @@ void flame_print(const struct flame *flame)
 	       "<style><![CDATA[\n%s]]></style>\n"
 	       "<rect id=\"paper\" width=\"100%%\" height=\"100%%\"/>\n",
 	       WIDTH,
-	       HEADER_HEIGHT + (top_depth + 1) * ROW_HEIGHT + FOOTER_HEIGHT,
+	       header_height(flame) + (top_depth + 1) * ROW_HEIGHT +
+		       FOOTER_HEIGHT,
 	       flame_style);
 	put_frames(flame, top_depth);
 	put_header(flame, nr_hidden);
-	printf("<script><![CDATA[\n%s]]></script>\n</svg>\n", flame_script);
+	printf("<script><![CDATA[\n%s%s]]></script>\n</svg>\n", flame_script,
+	       has_strip(flame) ? strip_script : "");
 }

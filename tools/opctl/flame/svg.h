@@ -3,6 +3,7 @@
 #define NMIPROF_OPCTL_FLAME_SVG_H
 
 #include "lib/analysis/diff.h"
+#include "opctl/flame/activity.h"
 
 #define FLAME_DEFAULT_MIN_PERCENT 0.01
 
@@ -10,6 +11,7 @@ struct flame {
 	const struct calltree *tree; /* sorted, and not empty */
 	const struct event *event;
 	const struct diff_scale *diff; /* NULL unless the tree has two sides */
+	const struct activity *activity; /* NULL if it has */
 	const char *title;
 	double min_percent; /* narrower frames are left out */
 	uint64_t lost;
