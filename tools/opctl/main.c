@@ -24,6 +24,7 @@ static const struct command subcommands[] = {
 	{ "diff", cmd_diff, "show what changed between two recordings" },
 	{ "export", cmd_export,
 	  "write plain pprof, folded stacks or gmon.out" },
+	{ "script", cmd_script, "print each sample, as perf script does" },
 	{ "count", cmd_count, "count events, exactly" },
 	{ "events", cmd_events, "list what this machine can count" },
 	{ "merge", cmd_merge, "sum recordings, or repair a torn one" },
