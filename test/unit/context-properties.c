@@ -53,7 +53,7 @@ static void add_random_sample(struct profile *profile, bool exact, bool alike)
 		context.cgroup = PICK(names);
 		context.container = PICK(names);
 		context.state = random() % NR_THREAD_STATES;
-		context.stack_end = random() % NR_STACK_ENDS;
+		context.stack_end = random() % STACK_SHORT_WALK;
 	}
 	if (context.state == STATE_BLOCKED)
 		context.span_ns = random();

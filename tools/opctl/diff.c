@@ -6,9 +6,11 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "lib/analysis/walks.h"
 #include "lib/base/escape.h"
 #include "opctl/amount.h"
 #include "opctl/commands.h"
+#include "opctl/cuts.h"
 #include "opctl/flame/svg.h"
 #include "opctl/heading.h"
 #include "opctl/input.h"
@@ -207,10 +209,14 @@ static void load_both(struct comparison *diff, const struct options *options)
 	scale_stretches(diff);
 
 	for (int side = BEFORE; side <= AFTER; side++) {
-		const struct profile *profile = &diff->profiles[side];
+		struct profile *profile = &diff->profiles[side];
+		uint32_t event = diff->events[side] - profile->events;
 
-		calltree_add(&diff->tree, side, profile,
-			     diff->events[side] - profile->events, NULL);
+		calltree_add(&diff->tree, side, profile, event, NULL);
+		if (input.omit & OMIT_CALLERS)
+			continue;
+		mark_short_walks(profile);
+		cuts_warn(profile, event, diff->names[side]);
 	}
 	if (diff->tree.nr_nodes == 1)
 		die("neither recording has samples to compare");

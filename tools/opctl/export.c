@@ -112,7 +112,7 @@ static void parse_options(struct options *options, int argc, char **argv)
 static void print_folded(const struct calltree *tree, bool mark_kernel)
 {
 	/* The escaped names from the root up, with a task below the stack. */
-	char *path[PROFILE_MAX_DEPTH + 2] = {};
+	char *path[CALLTREE_MAX_DEPTH + 1] = {};
 
 	for (uint32_t id = 0; (id = calltree_next(tree, id));) {
 		const struct call_node *node = &tree->nodes[id];

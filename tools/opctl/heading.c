@@ -61,7 +61,9 @@ static void print_losses(const struct profile *profile)
 		       "%" PRIu64
 		       " samples: interrupts were off, or the host took the CPU\n",
 		       "Late:", late);
-	if (cut)
+	/* Stacks that say how they end have lines of their own. */
+	if (cut &&
+	    !(profile->nr_events && event_marked_stacks(profile->events)))
 		printf(HEADING_KEY "%" PRIu64 " were cut short\n",
 		       "Stacks:", cut);
 }

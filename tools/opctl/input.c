@@ -85,9 +85,14 @@ void input_name(const struct image_paths *paths, struct profile *profile)
 
 void input_load(const struct input *input, struct profile *profile)
 {
+	unsigned int omit = input->omit;
+
+	/* Callers mislead unless it is known where they stop. */
+	if (!(omit & OMIT_CALLERS))
+		omit &= ~OMIT_STACK_END;
 	filter_load(&input->filter, profile,
 		    input->path ?: RECORDING_DEFAULT_PATH,
-		    (struct recording_filter){ .omit = input->omit,
+		    (struct recording_filter){ .omit = omit,
 					       .timed = input->timed });
 	profile_seal(profile);
 	input_name(&input->paths, profile);

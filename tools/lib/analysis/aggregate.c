@@ -6,18 +6,30 @@
 #include "lib/base/util.h"
 #include "lib/profile/stretch.h"
 
+enum mode {
+	MODE_USER,
+	MODE_KERNEL,
+	NR_MODES
+};
+
 struct summing {
 	struct table *table;
 	const struct profile *profile;
 	const struct query *query;
 	struct index index;
+	bool cut_row;
+	enum mode sought; /* where the focus and the subject are */
 	/* What is being counted: a sample, or its part in one step of time. */
 	struct part {
 		const struct sample *sample;
 		uint64_t count, time_ns, serial;
+		bool lost[NR_MODES]; /* its stack lacks frames of that mode */
 	} part;
-	uint64_t *last_part; /* for each row, the last that it counted */
-	size_t nr_last_parts;
+	struct row_notes {
+		uint64_t last_part; /* that the row counted */
+		uint64_t lost[NR_MODES]; /* how many of its samples did */
+	} * notes;
+	size_t nr_notes;
 	uint64_t *context_samples;
 	/* In a query by symbol alone: each function's row, plus 1. */
 	uint32_t *function_rows;
@@ -27,10 +39,11 @@ struct summing {
 static uint64_t location_key(const struct profile *profile, unsigned int by,
 			     uint32_t id)
 {
-	const struct location *location = &profile->locations[id];
+	const struct location *location;
 
-	if (by & BY_ADDRESS)
+	if (id == ROW_CUT || by & BY_ADDRESS)
 		return id;
+	location = &profile->locations[id];
 	if (by & BY_SYMBOL)
 		return location->function == PROFILE_NONE ?
 			       id :
@@ -103,8 +116,9 @@ static uint64_t caller_key(const struct profile *profile, uint32_t caller)
 		       location_key(profile, BY_SYMBOL, caller);
 }
 
+/* PROFILE_NONE if there is none, unless it is to be added. */
 static uint32_t hashed_row(struct summing *summing, uint32_t location,
-			   uint32_t caller, uint32_t context)
+			   uint32_t caller, uint32_t context, bool add)
 {
 	const struct profile *profile = summing->profile;
 	unsigned int by = summing->query->by;
@@ -124,6 +138,9 @@ static uint32_t hashed_row(struct summing *summing, uint32_t location,
 		    !compare_contexts(profile, by, row->context, context))
 			return slot->id;
 	}
+	if (!add)
+		return PROFILE_NONE;
+	ARRAY_APPEND(summing->notes, summing->nr_notes);
 	index_add(&summing->index, hash, table->nr_rows);
 	*ARRAY_APPEND(table->rows, table->nr_rows) = (struct row){
 		.time_ns = time_ns,
@@ -141,10 +158,11 @@ static uint32_t find_row(struct summing *summing, uint32_t location,
 	uint32_t *rows = summing->function_rows;
 
 	if (!rows || function == PROFILE_NONE)
-		return hashed_row(summing, location, caller, context);
+		return hashed_row(summing, location, caller, context, true);
 	if (!rows[function])
 		rows[function] =
-			hashed_row(summing, location, caller, context) + 1;
+			hashed_row(summing, location, caller, context, true) +
+			1;
 	return rows[function] - 1;
 }
 
@@ -160,10 +178,27 @@ static bool tells_more(const struct summing *summing, uint32_t new,
 	return summing->context_samples[new] > summing->context_samples[old];
 }
 
-static void count_frame(struct summing *summing, unsigned int frame)
+static void count_in_row(struct summing *summing, uint32_t position, bool self)
 {
 	const struct part *part = &summing->part;
-	const struct sample *sample = part->sample;
+	struct row_notes *notes = &summing->notes[position];
+	struct row *row = &summing->table->rows[position];
+
+	if (notes->last_part == part->serial)
+		return;
+	notes->last_part = part->serial;
+	row->samples += part->count;
+	if (self)
+		row->self += part->count;
+	for (int mode = 0; part->lost[MODE_USER] && mode < NR_MODES; mode++)
+		notes->lost[mode] += part->lost[mode] * part->count;
+	if (tells_more(summing, part->sample->context, row->context))
+		row->context = part->sample->context;
+}
+
+static void count_frame(struct summing *summing, unsigned int frame)
+{
+	const struct sample *sample = summing->part.sample;
 	const uint32_t *frames = profile_frames(summing->profile, sample);
 	const uint32_t *stand_ins = summing->query->stand_ins;
 	uint32_t location = stand_ins ? stand_ins[frames[frame]] :
@@ -171,20 +206,10 @@ static void count_frame(struct summing *summing, unsigned int frame)
 	bool has_caller = summing->query->by & BY_CALLER &&
 			  frame + 1 < sample->depth;
 	uint32_t caller = has_caller ? frames[frame + 1] : PROFILE_NONE;
-	uint32_t position =
-		find_row(summing, location, caller, sample->context);
-	struct row *row = &summing->table->rows[position];
 
-	if (position >= summing->nr_last_parts)
-		ARRAY_APPEND(summing->last_part, summing->nr_last_parts);
-	else if (summing->last_part[position] == part->serial)
-		return;
-	summing->last_part[position] = part->serial;
-	row->samples += part->count;
-	if (!frame)
-		row->self += part->count;
-	if (tells_more(summing, sample->context, row->context))
-		row->context = sample->context;
+	count_in_row(summing,
+		     find_row(summing, location, caller, sample->context),
+		     !frame);
 }
 
 static bool has_frame_in(const bool *set, const uint32_t *frames,
@@ -223,10 +248,16 @@ static void count_part(struct summing *summing, uint64_t time_ns,
 	summing->part.serial++;
 	for (unsigned int i = 0; i < depth; i++) {
 		if (frame_counts(query, frames, depth, i)) {
-			count_frame(summing, i);
+			if (!query->only || query->only[frames[i]])
+				count_frame(summing, i);
 			counted = true;
 		}
 	}
+	if (summing->cut_row && summing->part.lost[MODE_USER])
+		count_in_row(summing,
+			     hashed_row(summing, ROW_CUT, PROFILE_NONE,
+					sample->context, true),
+			     false);
 	summing->table->samples += count;
 	if (!counted)
 		summing->table->rest += count;
@@ -256,22 +287,91 @@ static void count_by_time(struct summing *summing, uint32_t id)
 	}
 }
 
+static enum mode mode_of(const struct profile *profile, uint32_t location)
+{
+	return mapping_is_kernel(location_mapping(profile, location)) ?
+		       MODE_KERNEL :
+		       MODE_USER;
+}
+
 static void count_sample(struct summing *summing, uint32_t id)
 {
-	const struct sample *sample = &summing->profile->samples[id];
-	const uint32_t *frames = profile_frames(summing->profile, sample);
+	const struct profile *profile = summing->profile;
+	const struct sample *sample = &profile->samples[id];
+	const uint32_t *frames = profile_frames(profile, sample);
+	enum stack_end end = profile->contexts[sample->context].stack_end;
 	const struct query *query = summing->query;
 	unsigned int depth = sample->depth;
+	struct part *part = &summing->part;
 
-	if (sample->event != query->event ||
-	    (query->focus && !has_frame_in(query->focus, frames, depth)) ||
-	    (query->subject && !has_frame_in(query->subject, frames, depth)))
+	if (sample->event != query->event)
 		return;
-	summing->part.sample = sample;
+	part->sample = sample;
+	part->lost[MODE_USER] = stack_is_cut(end);
+	/* A stack that got out of the kernel has all of its frames there. */
+	part->lost[MODE_KERNEL] =
+		stack_is_cut(end) && end != STACK_NO_USER_FRAMES &&
+		mode_of(profile, frames[depth - 1]) == MODE_KERNEL;
+	if ((query->focus && !has_frame_in(query->focus, frames, depth)) ||
+	    (query->subject && !has_frame_in(query->subject, frames, depth))) {
+		summing->table->hidden +=
+			part->lost[summing->sought] * sample->count;
+		return;
+	}
 	if (query->by & BY_TIME)
 		count_by_time(summing, id);
 	else
 		count_part(summing, 0, sample->count);
+}
+
+static enum mode mode_sought(const struct profile *profile,
+			     const struct query *query)
+{
+	for (uint32_t i = 0;
+	     (query->focus || query->subject) && i < profile->nr_locations; i++)
+		if (((query->focus && query->focus[i]) ||
+		     (query->subject && query->subject[i])) &&
+		    mode_of(profile, i) == MODE_USER)
+			return MODE_USER;
+	return MODE_KERNEL;
+}
+
+/* A row may be in any cut stack of the same tasks and time that does not show it. */
+static void count_hidden(struct summing *summing)
+{
+	for (size_t i = 0; i < summing->table->nr_rows; i++) {
+		struct row *row = &summing->table->rows[i];
+		enum mode mode;
+		uint32_t cut;
+
+		summing->part.time_ns = row->time_ns;
+		cut = hashed_row(summing, ROW_CUT, PROFILE_NONE, row->context,
+				 false);
+		if (cut == PROFILE_NONE || cut == i)
+			continue;
+		mode = mode_of(summing->profile, row->location);
+		row->hidden = summing->notes[cut].lost[mode] -
+			      summing->notes[i].lost[mode];
+	}
+}
+
+static int compare_locations(const struct profile *profile, unsigned int by,
+			     uint32_t a, uint32_t b)
+{
+	const struct location *here, *there;
+	int order = 0;
+
+	if (a == ROW_CUT || b == ROW_CUT)
+		return COMPARE(a, b);
+	here = &profile->locations[a];
+	there = &profile->locations[b];
+	if (by & BY_LOCATION_ANY && here->mapping != there->mapping)
+		order = strcmp(profile->mappings[here->mapping].path,
+			       profile->mappings[there->mapping].path);
+	if (!order && by & (BY_ADDRESS | BY_SYMBOL) &&
+	    location_key(profile, by, a) != location_key(profile, by, b))
+		order = COMPARE(here->offset, there->offset);
+	return order;
 }
 
 static int compare_rows(const void *left, const void *right, void *arg)
@@ -279,20 +379,11 @@ static int compare_rows(const void *left, const void *right, void *arg)
 	const struct row *a = left, *b = right;
 	const struct summing *summing = arg;
 	const struct profile *profile = summing->profile;
-	const struct location *here = &profile->locations[a->location];
-	const struct location *there = &profile->locations[b->location];
 	unsigned int by = summing->query->by;
-	int order = COMPARE(a->time_ns, b->time_ns) ?:
-			    COMPARE(b->samples, a->samples);
 
-	if (!order && by & BY_LOCATION_ANY && here->mapping != there->mapping)
-		order = strcmp(profile->mappings[here->mapping].path,
-			       profile->mappings[there->mapping].path);
-	if (!order && by & (BY_ADDRESS | BY_SYMBOL) &&
-	    location_key(profile, by, a->location) !=
-		    location_key(profile, by, b->location))
-		order = COMPARE(here->offset, there->offset);
-	return order ? order :
+	return COMPARE(a->time_ns, b->time_ns)	       ?:
+		       COMPARE(b->samples, a->samples) ?:
+		       compare_locations(profile, by, a->location, b->location) ?:
 		       compare_contexts(profile, by, a->context, b->context);
 }
 
@@ -304,6 +395,9 @@ void aggregate(struct table *table, const struct profile *profile,
 				   .query = query };
 
 	*table = (struct table){};
+	summing.sought = mode_sought(profile, query);
+	summing.cut_row = query->cut_row && query->view == VIEW_INCLUSIVE &&
+			  query->by & BY_LOCATION_ANY && profile->nr_cuts;
 	if (query->by == BY_SYMBOL)
 		summing.function_rows =
 			xcalloc(profile->nr_functions, sizeof(uint32_t));
@@ -314,9 +408,11 @@ void aggregate(struct table *table, const struct profile *profile,
 			profile->samples[id].count;
 	for (uint32_t id = 0; id < profile->nr_samples; id++)
 		count_sample(&summing, id);
+	if (summing.cut_row)
+		count_hidden(&summing);
 	index_free(&summing.index);
 	free(summing.function_rows);
-	free(summing.last_part);
+	free(summing.notes);
 	free(summing.context_samples);
 	if (table->rows)
 		qsort_r(table->rows, table->nr_rows, sizeof(*table->rows),

@@ -40,13 +40,21 @@ struct query {
 	const bool *subject; /* for VIEW_CALLERS and VIEW_CALLEES */
 	/* If set, each location counts as the one that this gives for it. */
 	const uint32_t *stand_ins;
+	/* If set, only the frames in it get rows, which changes no total. */
+	const bool *only;
+	/* In VIEW_INCLUSIVE, cut stacks count for a row at ROW_CUT too. */
+	bool cut_row;
 	uint64_t step_ns; /* for BY_TIME: how long a row's time is */
 };
+
+#define ROW_CUT PROFILE_NONE
 
 /* @location and @context are those of one of the row's samples. */
 struct row {
 	uint64_t samples;
 	uint64_t self; /* those in which the row's frame is the sampled one */
+	/* With a cut row: further samples whose lost frames may have been this. */
+	uint64_t hidden;
 	uint64_t time_ns; /* with BY_TIME: where its step starts, or TIME_UNKNOWN */
 	uint32_t location;
 	uint32_t context;
@@ -61,6 +69,8 @@ struct table {
 	uint64_t samples;
 	/* Those with no row: the subject has no caller, or no callee. */
 	uint64_t rest;
+	/* Those that failed to pass, but whose stacks are cut. */
+	uint64_t hidden;
 };
 
 void aggregate(struct table *table, const struct profile *profile,

@@ -115,25 +115,47 @@ static uint32_t add_to_child(struct adder *adder, uint32_t parent,
 	return id;
 }
 
-/* Each of these returns the node of the sampled function. */
+static uint32_t add_to_group(struct adder *adder, uint32_t parent,
+			     const char *name, uint64_t count)
+{
+	struct frame group = { .name = strtab_intern(&adder->tree->names, name),
+			       .image = "" };
+
+	return add_to_child(adder, parent, &group, count);
+}
+
+static bool is_cut(const struct adder *adder, const struct sample *sample)
+{
+	return stack_is_cut(
+		adder->profile->contexts[sample->context].stack_end);
+}
+
+/* Each of these returns the node of the last frame that it added. */
 static uint32_t add_stack(struct adder *adder, const struct sample *sample)
 {
 	const uint32_t *frames = profile_frames(adder->profile, sample);
 	const char *comm = adder->profile->contexts[sample->context].comm;
 	struct calltree *tree = adder->tree;
+	bool upward = tree->shape == TREE_CALLERS, started = !tree->start;
 	uint32_t id = 0;
 
-	if (tree->shape == TREE_STACKS_BY_TASK && *comm) {
-		struct frame task = {
-			.name = strtab_intern(&tree->names, comm),
-			.image = "",
-		};
-
-		id = add_to_child(adder, id, &task, sample->count);
-	}
-	for (unsigned int i = sample->depth; i--;)
-		id = add_to_child(adder, id, frame_of(adder, frames[i]),
+	if (tree->groups && tree->groups[sample->context])
+		id = add_to_group(adder, id, tree->groups[sample->context],
 				  sample->count);
+	else if (tree->shape == TREE_STACKS_BY_TASK && *comm)
+		id = add_to_group(adder, id, comm, sample->count);
+	if (!upward && started && is_cut(adder, sample))
+		id = add_to_group(adder, id, CUT_NAME, sample->count);
+	for (unsigned int i = 0; i < sample->depth; i++) {
+		uint32_t location = frames[upward ? i : sample->depth - 1 - i];
+
+		started = started || tree->start[location];
+		if (started)
+			id = add_to_child(adder, id, frame_of(adder, location),
+					  sample->count);
+	}
+	if (upward && is_cut(adder, sample))
+		id = add_to_group(adder, id, CUT_NAME, sample->count);
 	return id;
 }
 
@@ -144,6 +166,8 @@ static uint32_t add_flat(struct adder *adder, const struct sample *sample)
 	unsigned int depth = tree->shape == TREE_FLAT_SELF ? 1 : sample->depth;
 	uint32_t id = 0;
 
+	if (tree->shape == TREE_FLAT_INCLUSIVE && is_cut(adder, sample))
+		add_to_group(adder, 0, CUT_NAME, sample->count);
 	/* A recursive function counts once. */
 	tree->nr_added++;
 	for (unsigned int i = depth; i--;) {
@@ -190,7 +214,9 @@ void calltree_add(struct calltree *tree, unsigned int side,
 		const struct sample *sample = &profile->samples[i];
 		uint32_t leaf;
 
-		if (sample->event != event || !in_focus(profile, sample, focus))
+		if (sample->event != event ||
+		    !in_focus(profile, sample, focus) ||
+		    !in_focus(profile, sample, tree->start))
 			continue;
 		leaf = flat ? add_flat(&adder, sample) :
 			      add_stack(&adder, sample);
@@ -213,15 +239,24 @@ static int compare_names(const void *left, const void *right, void *nodes)
 	return strcmp(a->name, b->name) ?: COMPARE(a->kind, b->kind);
 }
 
+static int compare_sizes(const void *left, const void *right, void *nodes)
+{
+	const struct call_node *all = nodes;
+
+	return COMPARE(all[*(uint32_t *)right].total[0], all[*(uint32_t *)left].total[0]) ?:
+		       compare_names(left, right, nodes);
+}
+
 /* @ids has room for them all. */
-static void sort_children(struct call_node *nodes, uint32_t parent,
-			  uint32_t *ids)
+static void
+sort_children(struct call_node *nodes, uint32_t parent, uint32_t *ids,
+	      int (*compare)(const void *left, const void *right, void *nodes))
 {
 	uint32_t count = 0, *link = &nodes[parent].first_child;
 
 	for (uint32_t id = *link; id; id = nodes[id].next_sibling)
 		ids[count++] = id;
-	qsort_r(ids, count, sizeof(*ids), compare_names, nodes);
+	qsort_r(ids, count, sizeof(*ids), compare, nodes);
 	for (uint32_t i = 0; i < count; i++) {
 		*link = ids[i];
 		link = &nodes[ids[i]].next_sibling;
@@ -229,13 +264,25 @@ static void sort_children(struct call_node *nodes, uint32_t parent,
 	*link = 0;
 }
 
-void calltree_sort(struct calltree *tree)
+static void sort_tree(struct calltree *tree,
+		      int (*compare)(const void *left, const void *right,
+				     void *nodes))
 {
 	uint32_t *ids = xcalloc(tree->nr_nodes, sizeof(*ids));
 
 	for (uint32_t id = 0; id < tree->nr_nodes; id++)
-		sort_children(tree->nodes, id, ids);
+		sort_children(tree->nodes, id, ids, compare);
 	free(ids);
+}
+
+void calltree_sort(struct calltree *tree)
+{
+	sort_tree(tree, compare_names);
+}
+
+void calltree_sort_by_size(struct calltree *tree)
+{
+	sort_tree(tree, compare_sizes);
 }
 
 uint32_t calltree_next(const struct calltree *tree, uint32_t id)

@@ -134,8 +134,8 @@ static void set_label(struct context *context, enum label label,
 		break;
 	case LABEL_STACK:
 		context->stack_end =
-			find_name(stack_end_names, NR_STACK_ENDS, text) %
-			NR_STACK_ENDS;
+			find_name(stack_end_names, STACK_SHORT_WALK, text) %
+			STACK_SHORT_WALK;
 		break;
 	default:
 		break;

@@ -25,6 +25,7 @@ const char *const stack_end_names[NR_STACK_ENDS] = {
 	[STACK_NOT_IN_MEMORY] = "not_in_memory",
 	[STACK_NO_MAPPINGS] = "no_mappings",
 	[STACK_NO_USER_FRAMES] = "no_user_frames",
+	[STACK_SHORT_WALK] = "short_walk",
 };
 
 static const char *intern(struct strtab *table, const char *text)

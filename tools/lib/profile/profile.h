@@ -49,6 +49,7 @@ enum stack_end {
 	STACK_NOT_IN_MEMORY, /* it goes on in a page that was not there */
 	STACK_NO_MAPPINGS, /* the process's mappings could not be read */
 	STACK_NO_USER_FRAMES, /* the task was being born, in exec, or exiting */
+	STACK_SHORT_WALK, /* only from mark_short_walks(), and never stored */
 	NR_STACK_ENDS
 };
 
@@ -60,6 +61,9 @@ static inline bool stack_is_cut(enum stack_end end)
 {
 	return end > STACK_WHOLE;
 }
+
+/* What views show in place of the frames that a cut stack lacks. */
+#define CUT_NAME "[cut]"
 
 #define EVENT_WALL_CLOCK "wall-clock"
 
@@ -79,6 +83,16 @@ static inline bool event_is_wall(const struct event *event)
 {
 	return !strncmp(event->name, EVENT_WALL_CLOCK,
 			strlen(EVENT_WALL_CLOCK));
+}
+
+/* The samples whose stacks were recorded as whole or as cut. */
+static inline uint64_t event_marked_stacks(const struct event *event)
+{
+	uint64_t sum = 0;
+
+	for (int end = STACK_WHOLE; end < STACK_SHORT_WALK; end++)
+		sum += event->stack_ends[end];
+	return sum;
 }
 
 /* Says what a location's offset counts from.  Recordings hold these numbers. */
@@ -224,6 +238,7 @@ struct profile {
 	uint64_t resolution_ns;
 	/* Samples in a stretch that may as well have been just outside it. */
 	uint64_t shared_out;
+	bool walks_judged; /* by mark_short_walks() */
 	bool unfinished; /* the recorder is running, or did not end cleanly */
 	/* While this is above 0, a flush forgets no location. */
 	unsigned int holds;

@@ -1,9 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <ctype.h>
 #include <limits.h>
 
 #include "lib/base/escape.h"
 #include "opctl/commands.h"
 #include "opctl/report/options.h"
+#include "opctl/report/perf_options.h"
+
+#define TREE_PERCENT_LIMIT 0.5
 
 static const struct sort_key {
 	const char *name;
@@ -38,27 +42,40 @@ static const char help[] =
 	"      --callers SYM    the functions that called SYM\n"
 	"      --callees SYM    the functions that SYM called\n"
 	"      --focus SYM      only the samples in or under SYM\n"
+	"      --tree[=up]      the call tree, top down or from the sampled functions\n"
+	"                       up; with --callers or --callees, from that function\n"
+	"      --percent-limit P  leave out smaller shares (in a tree, 0.5)\n"
 	"  -n, --limit N        at most N rows, or all for 0 (on a terminal, 40)\n"
 	"      --full-paths     show the directories of images\n"
 	"      --tsv            no heading, and tabs between the columns\n"
 	"  -o, --output FILE    write to FILE, not to standard output\n" INPUT_HELP
 	"  -h, --help           show this help\n\n"
+	"As in perf: --children, --no-children, -g, --stdio, --sort dso,sym, --dsos,\n"
+	"--symbols and more; see opctl-report(1).\n\n"
 	"Examples:\n"
 	"  opctl report --sort comm,image\n"
-	"  opctl report --callers memcpy\n"
+	"  opctl report --tree --callers memcpy\n"
 	"  opctl report -i board.pb.gz --sysroot rootfs --vmlinux vmlinux\n";
 
 static void add_sort_key(struct report *report, const char *name)
 {
+	const char *key = perf_sort_key(name);
+
+	if (*name && !*key)
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(sort_keys); i++) {
-		if (strcmp(sort_keys[i].name, name) != 0)
+		if (strcmp(sort_keys[i].name, key) != 0)
 			continue;
 		report->query.by |= sort_keys[i].by;
 		report->columns |= sort_keys[i].columns;
 		report->input.omit &= ~sort_keys[i].needs;
 		return;
 	}
-	usage_error("cannot sort by '%s'", escape(name));
+	warnx("cannot sort by '%s'; the keys are:", escape(name));
+	for (size_t i = 0; i < ARRAY_SIZE(sort_keys); i++)
+		fprintf(stderr, "%s %s", i ? "," : " ", sort_keys[i].name);
+	fputc('\n', stderr);
+	exit(EXIT_FAILURE);
 }
 
 static void set_view(struct report *report, enum view view, const char *subject)
@@ -70,86 +87,153 @@ static void set_view(struct report *report, enum view view, const char *subject)
 	report->subject = subject;
 }
 
+enum {
+	INCLUSIVE = 256,
+	CALLERS,
+	CALLEES,
+	FOCUS,
+	FULL_PATHS,
+	LIMIT,
+	PERCENT_LIMIT,
+	TIME_QUANTUM,
+	TREE,
+	TSV
+};
+
+static const struct option options[] = {
+	{ "sort", required_argument, NULL, 's' },
+	{ "inclusive", no_argument, NULL, INCLUSIVE },
+	{ "callers", required_argument, NULL, CALLERS },
+	{ "callees", required_argument, NULL, CALLEES },
+	{ "focus", required_argument, NULL, FOCUS },
+	{ "tree", optional_argument, NULL, TREE },
+	{ "limit", required_argument, NULL, LIMIT },
+	{ "percent-limit", required_argument, NULL, PERCENT_LIMIT },
+	{ "full-paths", no_argument, NULL, FULL_PATHS },
+	{ "full-source-path", no_argument, NULL, FULL_PATHS },
+	{ "time-quantum", required_argument, NULL, TIME_QUANTUM },
+	{ "tsv", no_argument, NULL, TSV },
+	{ "output", required_argument, NULL, 'o' },
+	{ "help", no_argument, NULL, 'h' },
+	INPUT_OPTIONS,
+	PERF_OPTIONS,
+	{}
+};
+
+static void set_limit(struct report *report, const char *rows)
+{
+	report->limit = parse_option_number("--limit", rows, 0, INT_MAX);
+	report->has_limit = true;
+}
+
+static enum tree_direction parse_direction(const char *word)
+{
+	if (word && strcmp(word, "up") != 0 && strcmp(word, "down") != 0)
+		usage_error("a tree goes up or down, not '%s'", escape(word));
+	return word && !strcmp(word, "up") ? TREE_UP : TREE_DOWN;
+}
+
+static bool own_option(struct report *report, int option, char **argv)
+{
+	switch (option) {
+	case 's':
+		for (char *rest = optarg; rest;)
+			add_sort_key(report, strsep(&rest, ","));
+		break;
+	case INCLUSIVE:
+		set_view(report, VIEW_INCLUSIVE, NULL);
+		break;
+	case CALLERS:
+		set_view(report, VIEW_CALLERS, optarg);
+		break;
+	case CALLEES:
+		set_view(report, VIEW_CALLEES, optarg);
+		break;
+	case FOCUS:
+		report->focus = optarg;
+		break;
+	case TREE:
+		report->tree = parse_direction(optarg);
+		break;
+	case 'n':
+		/* Alone it is perf's, and asks for the column of samples. */
+		if (optarg)
+			set_limit(report, optarg);
+		else if (argv[optind] && (*argv[optind] != '-' ||
+					  isdigit(argv[optind][1] & 0xff)))
+			set_limit(report, argv[optind++]);
+		break;
+	case LIMIT:
+		set_limit(report, optarg);
+		break;
+	case PERCENT_LIMIT:
+		report->percent_limit =
+			parse_option_real("--percent-limit", optarg, 0, 100);
+		break;
+	case FULL_PATHS:
+		report->full_paths = true;
+		break;
+	case TIME_QUANTUM:
+		report->query.step_ns =
+			parse_duration("--time-quantum", optarg);
+		if (!report->query.step_ns)
+			usage_error("--time-quantum must be above 0");
+		break;
+	case TSV:
+		report->tsv = true;
+		break;
+	case 'o':
+		report->output = optarg;
+		break;
+	default:
+		return false;
+	}
+	return true;
+}
+
+static void settle_tree(struct report *report)
+{
+	if (report->query.by & (BY_ADDRESS | BY_TIME))
+		usage_error("a tree cannot be sorted by address, line or time");
+	if (report_has_only(report))
+		usage_error(
+			"a tree has every function; --focus keeps the stacks of one");
+	if (report->subject)
+		report->tree = report->query.view == VIEW_CALLERS ? TREE_UP :
+								    TREE_DOWN;
+}
+
 bool report_parse_options(struct report *report, int argc, char **argv)
 {
-	enum {
-		INCLUSIVE = 256,
-		CALLERS,
-		CALLEES,
-		FOCUS,
-		FULL_PATHS,
-		TIME_QUANTUM,
-		TSV
-	};
-	static const struct option options[] = {
-		{ "sort", required_argument, NULL, 's' },
-		{ "inclusive", no_argument, NULL, INCLUSIVE },
-		{ "callers", required_argument, NULL, CALLERS },
-		{ "callees", required_argument, NULL, CALLEES },
-		{ "focus", required_argument, NULL, FOCUS },
-		{ "limit", required_argument, NULL, 'n' },
-		{ "full-paths", no_argument, NULL, FULL_PATHS },
-		{ "time-quantum", required_argument, NULL, TIME_QUANTUM },
-		{ "tsv", no_argument, NULL, TSV },
-		{ "output", required_argument, NULL, 'o' },
-		{ "help", no_argument, NULL, 'h' },
-		INPUT_OPTIONS,
-		{}
-	};
+	struct perf_options perf = {};
 	int c;
 
-	while ((c = getopt_long(argc, argv, "s:n:o:h" INPUT_LETTERS, options,
+	report->percent_limit = -1;
+	while ((c = getopt_long(argc, argv,
+				"s:n::o:h" INPUT_LETTERS PERF_LETTERS, options,
 				NULL)) != -1) {
-		switch (c) {
-		case 's':
-			for (char *rest = optarg; rest;)
-				add_sort_key(report, strsep(&rest, ","));
-			break;
-		case INCLUSIVE:
-			set_view(report, VIEW_INCLUSIVE, NULL);
-			break;
-		case CALLERS:
-			set_view(report, VIEW_CALLERS, optarg);
-			break;
-		case CALLEES:
-			set_view(report, VIEW_CALLEES, optarg);
-			break;
-		case FOCUS:
-			report->focus = optarg;
-			break;
-		case 'n':
-			report->limit = parse_option_number("--limit", optarg,
-							    0, INT_MAX);
-			report->has_limit = true;
-			break;
-		case FULL_PATHS:
-			report->full_paths = true;
-			break;
-		case TIME_QUANTUM:
-			report->query.step_ns =
-				parse_duration("--time-quantum", optarg);
-			if (!report->query.step_ns)
-				usage_error("--time-quantum must be above 0");
-			break;
-		case TSV:
-			report->tsv = true;
-			break;
-		case 'o':
-			report->output = optarg;
-			break;
-		case 'h':
+		if (c == 'h') {
 			fputs(help, stdout);
 			return false;
-		default:
-			if (!input_option(&report->input, c, optarg))
-				usage_error(NULL);
 		}
+		if (!own_option(report, c, argv) &&
+		    !input_option(&report->input, c, optarg) &&
+		    !perf_option(&perf, report, c, argv))
+			usage_error(NULL);
 	}
 	if (optind < argc)
 		usage_error("unexpected '%s'; name a recording with -i",
 			    escape(argv[optind]));
+
+	perf_options_apply(&perf, report);
+	if (perf.threads)
+		add_sort_key(report, "tid");
 	if (!report->columns)
 		add_sort_key(report, "symbol");
+	if (report->tree)
+		settle_tree(report);
+	if (report->percent_limit < 0)
+		report->percent_limit = report->tree ? TREE_PERCENT_LIMIT : 0;
 	report->input.timed = report->query.by & BY_TIME;
 	return true;
 }

@@ -4,12 +4,18 @@
 #include <sys/param.h>
 #include <unistd.h>
 
+#include "lib/analysis/walks.h"
 #include "lib/base/clock.h"
 #include "lib/base/escape.h"
 #include "opctl/commands.h"
+#include "opctl/cuts.h"
 #include "opctl/heading.h"
 #include "opctl/output.h"
+#include "opctl/report/cells.h"
+#include "opctl/report/only.h"
+#include "opctl/report/options.h"
 #include "opctl/report/table.h"
+#include "opctl/report/tree.h"
 #include "opctl/terminal.h"
 #include "opctl/unnamed.h"
 
@@ -22,6 +28,7 @@ static void print_scope(const struct report *report, const struct table *table)
 	uint64_t all = report->profile->events[query->event].samples;
 
 	heading_print_event(report->profile, query->event);
+	cuts_print(report->profile, query->event);
 	unnamed_print(report->profile, query->event);
 	if (!all || (!report->focus && !report->subject))
 		return;
@@ -32,20 +39,38 @@ static void print_scope(const struct report *report, const struct table *table)
 		       escape(report->subject), report->focus ? ", " : "");
 	if (report->focus)
 		printf("in or under %s", escape(report->focus));
-	printf(": %" PRIu64 " samples, %.2f%% of all\n", table->samples,
+	printf(": %" PRIu64 " samples, %.2f%% of all", table->samples,
 	       100.0 * table->samples / all);
+	if (is_undercount(table->samples, table->hidden, all))
+		printf(" at least; cut stacks may hide %.2f%% more",
+		       percent_of(table->hidden, all));
+	putchar('\n');
+}
+
+static bool wants_stacks(const struct report *report)
+{
+	return report->focus || report->tree || report->query.view != VIEW_SELF;
 }
 
 static void report_event(struct report *report, uint32_t event)
 {
+	const struct profile *profile = report->profile;
 	struct table table;
 
 	report->query.event = event;
-	aggregate(&table, report->profile, &report->query);
+	/* Scripts get no new row from a recording that they could read before. */
+	report->query.cut_row = !report->tsv ||
+				event_marked_stacks(&profile->events[event]);
+	aggregate(&table, profile, &report->query);
 	if (!report->tsv)
 		print_scope(report, &table);
-	table_print(report, &table);
-	heading_warn_few(report->profile, event, table.samples);
+	else if (wants_stacks(report))
+		cuts_warn(profile, event, NULL);
+	if (!report->heading_only && !report->tree)
+		table_print(report, &table);
+	else if (!report->heading_only && table.samples)
+		tree_print(report);
+	heading_warn_few(profile, event, table.samples);
 	table_free(&table);
 }
 
@@ -81,18 +106,18 @@ static void choose_step(struct report *report)
 
 static void load(struct report *report)
 {
-	bool wants_stacks = report->focus || report->query.view != VIEW_SELF;
 	const struct profile *profile = report->profile;
 
-	if (!wants_stacks)
+	if (!wants_stacks(report))
 		report->input.omit |= OMIT_CALLERS;
 	input_load(&report->input, report->profile);
-	if (wants_stacks && profile->nr_samples &&
+	if (wants_stacks(report) && profile->nr_samples &&
 	    !profile_has_stacks(profile)) {
-		if (report->subject)
+		if (report->subject || report->tree)
 			die("the recording has no call stacks; record with -g");
 		warnx("the recording has no call stacks; record with -g to count what functions call");
 	}
+	mark_short_walks(report->profile);
 	if (report->query.by & BY_TIME)
 		choose_step(report);
 	if (report->columns & SHOW(LINE))
@@ -101,6 +126,7 @@ static void load(struct report *report)
 		report->query.focus = input_symbol(profile, report->focus);
 	if (report->subject)
 		report->query.subject = input_symbol(profile, report->subject);
+	report->query.only = only_locations(report);
 }
 
 static void print_heading(const struct report *report)
@@ -132,7 +158,8 @@ int cmd_report(int argc, char **argv)
 	load(&report);
 	event = input_event(&report.input, profile);
 	output_redirect(report.output);
-	if (!report.has_limit && !report.tsv && isatty(STDOUT_FILENO))
+	if (!report.has_limit && !report.tsv && !report.tree &&
+	    isatty(STDOUT_FILENO))
 		report.limit = TERMINAL_ROWS;
 
 	print_heading(&report);
@@ -149,6 +176,7 @@ int cmd_report(int argc, char **argv)
 	}
 	free((void *)report.query.focus);
 	free((void *)report.query.subject);
+	free((void *)report.query.only);
 	line_names_free(&report.lines);
 	profile_free(profile);
 	return EXIT_SUCCESS;

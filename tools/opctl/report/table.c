@@ -4,92 +4,14 @@
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "opctl/amount.h"
+#include "opctl/report/cells.h"
 #include "opctl/report/table.h"
 #include "opctl/terminal.h"
-
-#define WIDEST_COLUMN 32
-#define CELL_SIZE 32
 
 static const char *const column_titles[NR_COLUMNS] = {
 	"TIME", "STATE", "CONTAINER", "CGROUP", "CPU",	"PID",	  "TID",
 	"COMM", "EXE",	 "IMAGE",     "OFFSET", "LINE", "SYMBOL",
 };
-
-static const char *number_cell(uint32_t number, char buffer[CELL_SIZE])
-{
-	if (number == PROFILE_NONE)
-		return "-";
-	snprintf(buffer, CELL_SIZE, "%u", number);
-	return buffer;
-}
-
-static const char *text_cell(const char *text)
-{
-	return *text ? text : "-";
-}
-
-/* With as many decimals as the step needs, and at least two. */
-static const char *time_cell(uint64_t time_ns, uint64_t step_ns,
-			     char buffer[CELL_SIZE])
-{
-	int decimals = 9;
-
-	if (time_ns == TIME_UNKNOWN)
-		return "-";
-	for (; decimals > 2 && !(step_ns % 10); step_ns /= 10)
-		decimals--;
-	snprintf(buffer, CELL_SIZE, "%.*f", decimals, time_ns / 1e9);
-	return buffer;
-}
-
-static const char *line_cell(const struct report *report, uint32_t location)
-{
-	const char *line = report->lines.names[location];
-
-	if (!line)
-		return "-";
-	return report->full_paths ? line : basename(line);
-}
-
-/* Not yet escaped. */
-static const char *cell(const struct report *report, const struct row *row,
-			enum column column, char buffer[CELL_SIZE])
-{
-	const struct profile *profile = report->profile;
-	const struct context *context = &profile->contexts[row->context];
-	const struct mapping *image = location_mapping(profile, row->location);
-
-	switch (column) {
-	case COLUMN_TIME:
-		return time_cell(row->time_ns, report->query.step_ns, buffer);
-	case COLUMN_STATE:
-		return text_cell(state_names[context->state]);
-	case COLUMN_CONTAINER:
-		return text_cell(context->container);
-	case COLUMN_CGROUP:
-		return text_cell(context->cgroup);
-	case COLUMN_CPU:
-		return number_cell(context->cpu, buffer);
-	case COLUMN_PID:
-		return number_cell(context->pid, buffer);
-	case COLUMN_TID:
-		return number_cell(context->tid, buffer);
-	case COLUMN_COMM:
-		return text_cell(context->comm);
-	case COLUMN_EXE:
-		return text_cell(context->exe);
-	case COLUMN_IMAGE:
-		return report->full_paths ? image->path : mapping_name(image);
-	case COLUMN_OFFSET:
-		snprintf(buffer, CELL_SIZE, "0x%" PRIx64,
-			 profile->locations[row->location].offset);
-		return buffer;
-	case COLUMN_LINE:
-		return line_cell(report, row->location);
-	default:
-		return location_name(profile, row->location, buffer);
-	}
-}
 
 static bool is_last_column(const struct report *report, enum column column)
 {
@@ -104,20 +26,27 @@ static const char *figures(const struct report *report,
 		&report->profile->events[report->query.event];
 	static char text[160];
 	double share = 100.0 * row->samples / table->samples;
+	bool at_least;
 	int length;
 
 	if (row > table->rows && row->samples == row[-1].samples &&
-	    row->self == row[-1].self)
+	    row->self == row[-1].self && row->hidden == row[-1].hidden)
 		return text;
 	if (report->tsv) {
 		snprintf(text, sizeof(text), "%" PRIu64 "\t%.2f", row->samples,
 			 share);
 		return text;
 	}
-	length = snprintf(text, sizeof(text), "%9" PRIu64 " %s%7.2f%%%s %7.2f",
-			  row->samples, colour(colour_of_share(share)), share,
-			  colour(COLOUR_PLAIN),
-			  share_margin(row->samples, table->samples));
+	at_least = is_undercount(row->samples, row->hidden, table->samples);
+	length = snprintf(text, sizeof(text), "%9" PRIu64 " %s%8s%s ",
+			  row->samples, colour(colour_of_share(share)),
+			  share_text(share, at_least).text,
+			  colour(COLOUR_PLAIN));
+	length += snprintf(text + length, sizeof(text) - length,
+			   at_least ? "%+7.2f" : "%7.2f",
+			   at_least ?
+				   percent_of(row->hidden, table->samples) :
+				   share_margin(row->samples, table->samples));
 	if (report->query.view == VIEW_INCLUSIVE)
 		length += snprintf(text + length, sizeof(text) - length,
 				   " %7.2f%%",
@@ -190,11 +119,22 @@ static void print_rows(const struct report *report, const struct table *table,
 }
 
 static void print_rest(const struct report *report, const struct table *table,
-		       size_t nr_rows)
+		       size_t nr_rows, size_t nr_small)
 {
+	bool undercounts = false;
+
+	for (size_t i = 0; i < nr_rows; i++)
+		undercounts |= is_undercount(table->rows[i].samples,
+					     table->rows[i].hidden,
+					     table->samples);
+	if (undercounts)
+		puts("\n>= marks a lower bound: cut stacks may hide as many more points as follow the +.");
 	if (nr_rows < table->nr_rows)
 		printf("\n%zu more rows; --limit 0 shows all.\n",
 		       table->nr_rows - nr_rows);
+	if (nr_small)
+		printf("\n%zu row%s under %g%%.\n", nr_small,
+		       nr_small == 1 ? " is" : "s are", report->percent_limit);
 	if (table->rest)
 		printf("\n%" PRIu64 " samples (%.2f%%) %s %s.\n", table->rest,
 		       100.0 * table->rest / table->samples,
@@ -204,8 +144,22 @@ static void print_rest(const struct report *report, const struct table *table,
 		       escape(report->subject));
 }
 
-void table_print(const struct report *report, const struct table *table)
+/* Returns how many. */
+static size_t drop_small_rows(struct table *table, double percent_limit)
 {
+	size_t count = table->nr_rows;
+
+	table->nr_rows = 0;
+	for (size_t i = 0; i < count; i++)
+		if (percent_of(table->rows[i].samples, table->samples) >=
+		    percent_limit)
+			table->rows[table->nr_rows++] = table->rows[i];
+	return count - table->nr_rows;
+}
+
+void table_print(const struct report *report, struct table *table)
+{
+	size_t nr_small = drop_small_rows(table, report->percent_limit);
 	size_t nr_rows = table->nr_rows;
 
 	if (report->limit && report->limit < nr_rows)
@@ -213,5 +167,5 @@ void table_print(const struct report *report, const struct table *table)
 	if (nr_rows)
 		print_rows(report, table, nr_rows);
 	if (!report->tsv)
-		print_rest(report, table, nr_rows);
+		print_rest(report, table, nr_rows, nr_small);
 }

@@ -3,8 +3,9 @@
 #ifndef NMIPROF_OPCTL_REPORT_TABLE_H
 #define NMIPROF_OPCTL_REPORT_TABLE_H
 
-#include "opctl/report/options.h"
+#include "opctl/report/request.h"
 
-void table_print(const struct report *report, const struct table *table);
+/* Takes the rows under --percent-limit out of @table. */
+void table_print(const struct report *report, struct table *table);
 
 #endif
