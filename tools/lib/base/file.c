@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -83,24 +85,38 @@ char *read_file(const char *path, size_t *size, char **error)
 	return data;
 }
 
+/* Reading one of the kernel's own files, such as /proc/kmsg, can use it up. */
+static bool holds_stored_bytes(int fd)
+{
+	struct statfs filesystem;
+	struct stat status;
+
+	if (fstat(fd, &status) || fstatfs(fd, &filesystem))
+		return false;
+	errno = EINVAL;
+	return S_ISREG(status.st_mode) &&
+	       filesystem.f_type != PROC_SUPER_MAGIC &&
+	       filesystem.f_type != SYSFS_MAGIC &&
+	       filesystem.f_type != DEBUGFS_MAGIC &&
+	       filesystem.f_type != TRACEFS_MAGIC;
+}
+
 int open_regular(int directory, const char *path, int flags)
 {
-	struct stat status;
-	int fd;
+	int place = openat(directory, path, flags | O_PATH | O_CLOEXEC);
+	int fd = -1, error;
+	char link[32];
 
-	if (fstatat(directory, path, &status, 0))
+	if (place < 0)
 		return -1;
-	if (S_ISREG(status.st_mode)) {
-		/* It may be swapped meanwhile, so do not block; look again. */
-		fd = openat(directory, path,
-			    flags | O_RDONLY | O_NONBLOCK | O_NOCTTY |
-				    O_CLOEXEC);
-		if (fd < 0 || (!fstat(fd, &status) && S_ISREG(status.st_mode)))
-			return fd;
-		close(fd);
-	}
-	errno = EINVAL;
-	return -1;
+	/* By the path again, it could be a device by now.  A lease would block. */
+	snprintf(link, sizeof(link), "/proc/self/fd/%d", place);
+	if (holds_stored_bytes(place))
+		fd = open(link, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+	error = errno;
+	close(place);
+	errno = error;
+	return fd;
 }
 
 char *skip_byte_order_mark(char *text)

@@ -15,7 +15,8 @@ char *read_file(const char *path, size_t *size, char **error);
 
 /*
  * Opens @path, relative to @directory, only if it is a regular file: a watched
- * program could have left a FIFO or a device there.  @flags may be O_NOFOLLOW.
+ * program could have left a FIFO, a device or a link into /proc there, and those
+ * give EINVAL.  @flags may be O_NOFOLLOW.
  */
 int open_regular(int directory, const char *path, int flags);
 
