@@ -14,6 +14,25 @@ static bool is_plain(char byte)
 	return byte >= ' ' && byte <= '~' && byte != '\\';
 }
 
+/* These show nothing, but reorder the text or make two names look alike. */
+static bool is_deceptive(wchar_t wide)
+{
+	switch (wide) {
+	case 0x00ad:
+	case 0x061c:
+	case 0x200b:
+	case 0x200e ... 0x200f:
+	case 0x2028 ... 0x202e:
+	case 0x2060 ... 0x206f:
+	case 0xfeff:
+	case 0xfff9 ... 0xfffb:
+	case 0xe0000 ... 0xe007f:
+		return true;
+	default:
+		return false;
+	}
+}
+
 /* The bytes in the printable non-ASCII character at @text, or 0. */
 static size_t wide_length(const char *text)
 {
@@ -31,7 +50,7 @@ static size_t wide_length(const char *text)
 		utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
 	previous = uselocale(utf8);
 	length = mbrtowc(&wide, text, strnlen(text, 4), &state);
-	if (length > 4 || !iswprint(wide))
+	if (length > 4 || !iswprint(wide) || is_deceptive(wide))
 		length = 0;
 	uselocale(previous);
 	return length;

@@ -3,7 +3,7 @@
  * Symbols, paths and task names come from outside and may hold any byte.
  * Escaped, they are printable UTF-8 on one line: a backslash, tab, newline and
  * carriage return become \\, \t, \n and \r, and each byte of anything else that
- * is not printable becomes \xNN.
+ * is not printable, or that changes the direction of text, becomes \xNN.
  */
 #ifndef NMIPROF_LIB_BASE_ESCAPE_H
 #define NMIPROF_LIB_BASE_ESCAPE_H
