@@ -42,6 +42,15 @@ static void mapped(uint32_t mapping, const struct file_version *file, void *arg)
 	unwinder_retry_tables(pipeline->unwinder, mapping);
 }
 
+static void owned(uint32_t mapping, const struct process_identity *process,
+		  void *arg)
+{
+	struct pipeline *pipeline = arg;
+
+	namer_note_process(pipeline->namer, mapping, process->own_pid,
+			   process->uid);
+}
+
 static struct symbolizer *kernel_symbolizer(struct profile *profile,
 					    const struct image_paths *paths)
 {
@@ -66,6 +75,7 @@ struct pipeline *pipeline_new(struct profile *profile,
 	struct stream_options decoding = {
 		.identify = identify,
 		.mapped = mapped,
+		.owned = owned,
 		.arg = pipeline,
 	};
 

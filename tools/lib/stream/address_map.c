@@ -129,8 +129,13 @@ uint32_t address_map_user_mapping(struct address_map *map, uint64_t cookie,
 	if (!cookie) {
 		struct mapping anon = { MAPPING_ANON, "[anon]", "",
 					.pid = pid };
+		uint32_t id = add_mapping(map, anon, &no_file);
 
-		return add_mapping(map, anon, &no_file);
+		if (map->options->owned && map->process.own_pid &&
+		    map->process.pid == pid)
+			map->options->owned(id, &map->process,
+					    map->options->arg);
+		return id;
 	}
 	known = find_file(map, cookie);
 	if (!known)

@@ -13,6 +13,7 @@ struct known_file;
 struct address_map {
 	struct profile *profile;
 	const struct stream_options *options;
+	struct process_identity process; /* of the latest task */
 	uint64_t stext, etext;
 
 	/* private: */

@@ -28,6 +28,13 @@ struct partial_sample {
 	enum stack_end end;
 };
 
+/* What finds a process's JIT map, even after it has gone. */
+struct process_identity {
+	uint32_t pid;
+	uint32_t own_pid; /* in its own PID namespace; 0 if nothing is known */
+	uint32_t uid;
+};
+
 /* All are optional.  The cookie is 0 for a mapping that is no file. */
 struct stream_options {
 	/* The kernel's text, for a stream that does not give it. */
@@ -40,6 +47,9 @@ struct stream_options {
 	/* The mapping is about to get a location. */
 	void (*mapped)(uint32_t mapping, const struct file_version *file,
 		       void *arg);
+	/* The same for the anonymous memory of @process. */
+	void (*owned)(uint32_t mapping, const struct process_identity *process,
+		      void *arg);
 	void *arg;
 
 	/*

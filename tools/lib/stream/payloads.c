@@ -103,16 +103,20 @@ static void take_symbol(struct stream *stream, const char *payload, size_t size)
 static void take_comm(struct stream *stream, const char *payload, size_t size)
 {
 	size_t length = size < COMM_SIZE ? size : COMM_SIZE - 1;
+	struct np_stream_thread thread = {};
 	const struct cgroup *cgroup = NULL;
 
 	memcpy(stream->comm, payload, length);
 	stream->comm[length] = '\0';
-	if (size >= sizeof(struct np_stream_thread))
-		cgroup = cgroups_find(
-			&stream->cgroups,
-			number_at(stream,
-				  payload + offsetof(struct np_stream_thread,
-						     cgroup)));
+	memcpy(&thread, payload, size < sizeof(thread) ? size : sizeof(thread));
+	if (size >= offsetof(struct np_stream_thread, uid))
+		cgroup = cgroups_find(&stream->cgroups,
+				      to_host64(stream, thread.cgroup));
+	stream->map.process = (struct process_identity){
+		.pid = stream->task.pid,
+		.own_pid = to_host32(stream, thread.own_tgid),
+		.uid = to_host32(stream, thread.uid),
+	};
 	stream->task.cgroup = cgroup ? cgroup->path : "";
 	stream->task.container = cgroup ? cgroup->container : "";
 	stream->context = PROFILE_NONE;
