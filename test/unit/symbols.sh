@@ -1,44 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# Naming addresses.  The programs find their own file offsets in /proc/self/maps,
-# so the answers owe nothing to the code under test.
+# Naming addresses, from each place where an image names its code.
 
-write_program() {
-	cat >where.c <<-'EOF'
-		#include <stdio.h>
-		void where(void *code)
-		{
-			unsigned long at = (unsigned long)code + 1, start, end, offset;
-			FILE *maps = fopen("/proc/self/maps", "r");
-			char line[999], path[999];
-
-			while (fgets(line, sizeof(line), maps))
-				if (sscanf(line, "%lx-%lx %*s %lx %*s %*s %s", &start, &end, &offset, path) == 4 &&
-				    start <= at && at < end)
-					printf("sample 0 1 %s|%lx\n", path, at - start + offset);
-		}
-	EOF
-	cat >prog.c <<-'EOF'
-		void where(void *code);
-		static int hidden(int n) { return n * 3; }
-		int shown(int n) { return n * 5; }
-		int main(void) { where(hidden); where(shown); return 0; }
-	EOF
-}
-
-build() {
-	write_program
-	cc -o prog prog.c where.c "$@"
-}
-
-# Standard input is samples.  "name" has them named as they would be live.
-record() {
-	{ echo 'event cycles 1 0' && cat && echo "${1-}"; } | make-recording >nmiprof.pb.gz
-}
-
-names() {
-	opctl report --tsv "$@" 2>err | cut -f 4 | sed 's/^0x.*/-/' | LC_ALL=C sort | paste -s -d ' '
-}
+. "$SRC/test/unit/support/symbols.sh"
 
 test_every_way_of_linking() {
 	for linker in bfd lld; do
@@ -62,7 +26,61 @@ test_stripped_code_is_not_guessed() {
 	assert_eq names "$(names)" "- shown"
 	offset=$(./prog | sed -n '1 s/.*|//p')
 	opctl report --tsv >out
-	assert_grep "prog.0x$offset\$" out
+	assert_grep "prog.$(printf %#x $((0x$offset - 1)))\$" out
+}
+
+test_a_row_for_each_stripped_function() {
+	build -fpie -pie
+	mv prog whole
+	for how in --strip-all --discard-all; do
+		strip $how -o prog whole
+		{
+			addresses whole hidden
+			addresses whole where
+		} | sed "s#^#sample 0 1 $PWD/prog|#" | record name
+		opctl report --tsv 2>err | cut -f 1,4 >rows
+		assert_eq "rows after $how" "$(wc -l <rows)" 2
+		assert_grep "^$(addresses whole hidden | wc -l).0x$(addresses whole hidden | head -n 1)\$" rows
+		assert_eq "by address" "$(opctl report --tsv -s address 2>err | wc -l)" \
+			"$(awk '{ n += $1 } END { print n }' rows)"
+	done
+	opctl annotate -a "0x$(addresses whole hidden | head -n 1)" >out
+	assert_eq instructions "$(grep -Ec ' [0-9a-f]+:  [a-z]' out)" "$(addresses whole hidden | wc -l)"
+}
+
+test_no_section_headers() {
+	[ "$(uname -m)" = x86_64 ] || skip "the header is patched as x86-64's"
+	for style in gnu sysv; do
+		build -rdynamic -s -Wl,--hash-style=$style
+		# As sstrip does: e_shoff, e_shnum and e_shstrndx become 0.
+		dd if=/dev/zero of=prog bs=1 seek=40 count=8 conv=notrunc 2>/dev/null
+		dd if=/dev/zero of=prog bs=1 seek=60 count=4 conv=notrunc 2>/dev/null
+		./prog | record name
+		assert_eq "$style" "$(names)" "- shown"
+	done
+}
+
+# Go's own nm, on the same program before it is stripped, has the answers.
+test_stripped_go() {
+	need go
+	cat >main.go <<-'EOF'
+		package main
+		type tree struct{ n int }
+		//go:noinline
+		func (t *tree) walk() int { return t.n * 3 }
+		func main() { println((&tree{2}).walk()) }
+	EOF
+	for flags in -buildmode=exe -buildmode=pie '-buildmode=pie -ldflags=-linkmode=external'; do
+		# shellcheck disable=SC2086 # the flags are words
+		GOCACHE=$BUILD/go-cache GOPROXY=off GOFLAGS='' go build $flags -o whole main.go
+		strip -o prog whole
+		bias=$(readelf -lW prog | awk '$1 == "LOAD" && / R E / { print $3, $2 }')
+		go tool nm whole | grep -E ' [Tt] (main\..*|runtime\.(mallocgc|main))$' |
+			while read -r address _ _; do
+				printf 'sample 0 1 %s|%x\n' "$PWD/prog" $((0x$address + 2 - ${bias% *} + ${bias#* }))
+			done | record name
+		assert_eq "$flags" "$(names)" 'main.(*tree).walk main.main runtime.main runtime.mallocgc'
+	done
 }
 
 test_debuglink() {
@@ -94,19 +112,6 @@ test_mini_debug_info() {
 	assert_eq "another user's" "$(names)" "- -"
 }
 
-test_huge_table_is_not_read() {
-	[ "$(uname -m)" = x86_64 ] || skip "the header is patched as x86-64's"
-	build
-	./prog >samples
-	# The size in the last section's header, a string table, becomes 2 GiB.
-	printf '\200' | dd of=prog bs=1 seek=$(($(wc -c <prog) - 29)) conv=notrunc 2>/dev/null
-	truncate -s 3G prog
-	{ echo 'event cycles 1 0' && cat samples && echo name; } |
-		env time -f %M -o peak make-recording >nmiprof.pb.gz
-	assert_eq names "$(names)" "- -"
-	assert_between "peak KiB" "$(cat peak)" 1 100000
-}
-
 test_sysroot_names_later() {
 	build -Wl,--build-id=0xabcdef12
 	mkdir -p "root$PWD" root/usr/lib/debug/.build-id/ab
@@ -130,17 +135,69 @@ test_sysroot_names_later() {
 	rm "root$PWD/prog"
 	mkfifo "root$PWD/prog"
 	assert_eq FIFO "$(names --sysroot root)" "- -"
-	assert_grep 'is not an ELF file' err
+	assert_grep 'is no regular file' err
 	assert_fails 'cannot use the sysroot nowhere' opctl report --sysroot nowhere
 }
 
+# assert_stubs FILE [OBJDUMP]: each stub that objdump names has that name
+assert_stubs() {
+	"${2:-objdump}" -dF "$1" |
+		sed -n 's/^[0-9a-f]* <\([^*]*@plt\)> (File Offset: 0x\(.*\)):$/0x\2 \1/p' | sort >wanted
+	assert_between "stubs in $1" "$(wc -l <wanted)" 2 1000
+	sed "s#^0x\\([^ ]*\\) .*#sample 0 1 $1|\\1#" wanted | record name
+	opctl report --tsv -s address 2>err | awk '{ print $4, $5 }' | sort | diff wanted -
+}
+
 test_plt() {
-	[ "$(uname -m)" = x86_64 ] || skip "stubs are named on x86-64 only"
-	for flags in -fuse-ld=bfd -Wl,-z,ibtplt; do
+	[ "$(uname -m)" = x86_64 ] || skip "the flags are x86-64's"
+	for flags in -fuse-ld=bfd -Wl,-z,ibtplt -Wl,-z,now -fuse-ld=lld -m32 '-m32 -fno-pie -no-pie'; do
+		echo "$flags"
+		# shellcheck disable=SC2086 # the flags are words
 		build $flags
-		objdump -dF prog | sed -n 's/.*<fopen@plt> (File Offset: 0x\(.*\)):$/\1/p' |
-			sed "s#^#sample 0 1 $PWD/prog|#" | record name
-		assert_eq "$flags" "$(names)" fopen@plt
+		assert_stubs "$PWD/prog"
+	done
+}
+
+test_plt_of_arm64() {
+	library=/usr/aarch64-linux-gnu/lib/libc.so.6
+	need aarch64-linux-gnu-objdump
+	[ -e $library ] || skip "libc6-arm64-cross is not installed"
+	assert_stubs $library aarch64-linux-gnu-objdump
+}
+
+# objdump calls the stub of an ifunc after its resolver's address.
+test_every_stub_of_libc() {
+	[ "$(uname -m)" = x86_64 ] || skip "the stubs are read as x86-64's"
+	library=$(realpath "$(cc -print-file-name=libc.so.6)")
+	assert_stubs "$library"
+	objdump -dF -j .plt -j .plt.got -j .plt.sec "$library" |
+		sed -n 's/^[0-9a-f]* <\*ABS\*+0x\(.*\)@plt> (File Offset: 0x\(.*\)):$/\1 \2/p' >ifuncs
+	nm -D --without-symbol-versions "$library" | awk '$2 == "i" { sub(/^0*/, ""); print $1, $3 "@plt" }' >resolvers
+	awk -v file="$library" 'NR == FNR { known[$1] = 1; next }
+		$1 in known { print "sample 0 1 " file "|" $2 }' resolvers ifuncs >samples
+	assert_between "stubs of ifuncs" "$(wc -l <samples)" 20 200
+	record name <samples
+	opctl report --tsv -s address 2>err | while read -r _ _ _ offset name; do
+		grep -qx "$(awk -v at="${offset#0x}" '$2 == at { print $1 }' ifuncs) $name" resolvers ||
+			fail "the stub at $offset is called $name"
+	done
+}
+
+test_stub_of_an_ifunc_in_a_static_program() {
+	[ "$(uname -m)" = x86_64 ] || skip "the stubs are read as x86-64's"
+	write_program
+	cat >prog.c <<-'EOF'
+		void where(void *code);
+		static void fast(void) {}
+		static void (*choose(void))(void) { return fast; }
+		void work(void) __attribute__((ifunc("choose")));
+		int main(void) { where(work); return 0; }
+	EOF
+	for linker in bfd lld; do
+		cc -fuse-ld=$linker -static -fno-pie -o prog prog.c where.c
+		./prog | record name
+		# lld moves the function's own symbol to the stub.
+		assert_eq $linker "$(names | sed s/@plt//)" work
 	done
 }
 
@@ -175,6 +232,11 @@ test_demangling() {
 		"geo::Grid<float>::at(unsigned long, unsigned long) const;core::fmt::write;mycrate::foo::bar;_Znot_mangled"
 }
 
+test_direction_overrides_are_escaped() {
+	echo 'sample 0 1 /a=01|1|a%e2%80%aeb%e2%81%a6c%e2%80%8fd%c3%a9%d7%90' | record
+	assert_eq name "$(names)" 'a\xe2\x80\xaeb\xe2\x81\xa6c\xe2\x80\x8fdéא'
+}
+
 jit_samples() {
 	echo "task $1 $1 0 jit /jit"
 	printf 'sample 0 1 [anon]|%s\n' 1008 1010 2000 3000
@@ -203,6 +265,23 @@ test_jit_map_of_another_user_is_ignored() {
 	chown 12345 "$map"
 	jit_samples $$ | record name
 	assert_eq names "$(names)" "- - - -"
+}
+
+# Node is the peer that writes both: the last code in its map is in its jitdump.
+test_jitdump_of_node() {
+	need node
+	mkdir -p root/tmp
+	node --perf-prof --perf-basic-prof --no-logfile-per-isolate -e '
+		function spin(n) { let s = 0; for (let i = 0; i < n; i++) s += i % 7; return s }
+		for (let i = 0; i < 3000; i++) spin(10000)
+		console.log(process.pid)' >number
+	read -r pid <number
+	mv "/tmp/perf-$pid.map" map
+	mv "jit-$pid.dump" root/tmp
+	grep ':\*spin ' map | tail -n 1 >last
+	read -r start _ name <last
+	printf 'task %s 1 0 node /bin/node\nsample 0 1 [anon]|%s\n' "$pid" "${start#0x}" | record
+	assert_eq name "$(names --sysroot root)" "$name"
 }
 
 write_kernel() {

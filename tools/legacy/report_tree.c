@@ -199,7 +199,7 @@ static struct node *symbol_at(struct report_tree *tree, uint32_t location,
 	if (tree->selection->merge & MERGE_LIB)
 		owner = image;
 
-	if (place->function != PROFILE_NONE)
+	if (location_has_name(profile, place - profile->locations))
 		function = profile->functions[place->function];
 	node = get_node(node, &node->children, owner, 0, 0);
 	node = get_node(node, &node->children, image, 0, 0);
@@ -442,7 +442,8 @@ static void add_cold_symbols(const struct node *sampled)
 					     table.symbols[i].start,
 					     sampled->mapping };
 
-		get_symbol(sampled->parent, &function);
+		if (symbol_has_name(&table, &table.symbols[i]))
+			get_symbol(sampled->parent, &function);
 		free(plain);
 	}
 	symtab_free(&table);

@@ -45,18 +45,20 @@ const char *nameless_function(char buffer[LOCATION_NAME_SIZE], uint64_t start)
 	return buffer;
 }
 
+bool is_nameless(const char *name, uint64_t start)
+{
+	char buffer[LOCATION_NAME_SIZE];
+
+	return name[0] == '0' &&
+	       !strcmp(name, nameless_function(buffer, start));
+}
+
 bool location_has_name(const struct profile *profile, uint32_t location)
 {
 	uint32_t id = profile->locations[location].function;
-	char buffer[LOCATION_NAME_SIZE];
-	const struct function *function;
 
-	if (id == PROFILE_NONE)
-		return false;
-	function = &profile->functions[id];
-	return function->name[0] != '0' ||
-	       strcmp(function->name,
-		      nameless_function(buffer, function->start)) != 0;
+	return id != PROFILE_NONE && !is_nameless(profile->functions[id].name,
+						  profile->functions[id].start);
 }
 
 static uint32_t hash_location(const struct location *location)

@@ -34,6 +34,7 @@ void location_set_function(struct profile *profile, uint32_t location,
  * start, as a location is after its offset.
  */
 const char *nameless_function(char buffer[LOCATION_NAME_SIZE], uint64_t start);
+bool is_nameless(const char *name, uint64_t start);
 bool location_has_name(const struct profile *profile, uint32_t location);
 
 /* Gives samples that were written before their name was known that name. */
@@ -48,7 +49,7 @@ void mapping_set_problem(struct profile *profile, uint32_t mapping,
 			 const char *problem);
 
 /* Does nothing if it has one, or if @hex is "". */
-void mapping_set_build_id(struct profile *profile, uint32_t mapping,
+void mapping_set_build_id(struct profile *profile, uint32_t id,
 			  const char *hex);
 
 #endif

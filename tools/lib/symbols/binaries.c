@@ -4,6 +4,7 @@
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/symbols/binaries.h"
+#include "lib/symbols/kcore.h"
 
 struct binary *binaries_get(struct binaries *binaries, uint32_t mapping)
 {
@@ -17,6 +18,8 @@ struct binary *binaries_get(struct binaries *binaries, uint32_t mapping)
 		return binaries->by_mapping[mapping];
 
 	binary = xcalloc(1, sizeof(*binary));
+	binary->mapping = profile->mappings[mapping];
+	binary->paths = binaries->paths;
 	binary->image = image_find(&profile->mappings[mapping],
 				   profile_info(profile, INFO_KERNEL),
 				   binaries->paths, &binary->error);
@@ -37,6 +40,7 @@ void binaries_close(struct binaries *binaries, uint32_t mapping)
 	symtab_free(&binary->symtab);
 	if (binary->image)
 		image_close(binary->image);
+	free(binary->lines_problem);
 	free(binary->error);
 	free(binary);
 }
@@ -53,7 +57,8 @@ void binaries_free(struct binaries *binaries)
 struct lines *binary_lines(struct binary *binary)
 {
 	if (binary->image && !binary->lines_read)
-		binary->lines = lines_open(binary->image);
+		binary->lines = lines_open(binary->image, binary->paths,
+					   &binary->lines_problem);
 	binary->lines_read = true;
 	return binary->lines;
 }
@@ -68,6 +73,25 @@ const struct symbol *binary_symbol(struct binary *binary, uint64_t offset)
 	return symtab_lookup(&binary->symtab, offset);
 }
 
+const char *binary_path(const struct binary *binary)
+{
+	return binary->image ? binary->image->code.path : KCORE_PATH;
+}
+
+static bool disassemble_running(const struct binary *binary, uint64_t offset,
+				struct disassembly *code, char **error)
+{
+	char *why;
+
+	if (!mapping_is_running(&binary->mapping))
+		return fail(error, "%s", binary->error);
+	if (kcore_disassemble(code, &binary->mapping, offset, &why))
+		return true;
+	fail(error, "%s (%s)", binary->error, why);
+	free(why);
+	return false;
+}
+
 bool binary_disassemble(struct binary *binary, uint64_t offset,
 			struct disassembly *code, char **error)
 {
@@ -75,7 +99,7 @@ bool binary_disassemble(struct binary *binary, uint64_t offset,
 
 	*code = (struct disassembly){};
 	if (!binary->image)
-		return fail(error, "%s", binary->error);
+		return disassemble_running(binary, offset, code, error);
 	if (!symbol)
 		return fail(error, "%s has no symbol at offset %#" PRIx64,
 			    escape(binary->image->code.path), offset);

@@ -51,7 +51,7 @@ static void build_command(struct command *command, const struct image *image,
 	}
 	while (options && *options)
 		add_argument(command, xstrdup(*options++));
-	add_argument(command, xstrdup("/dev/stdin"));
+	add_argument(command, xstrdup("/proc/self/fd/0"));
 	add_argument(command, NULL);
 }
 

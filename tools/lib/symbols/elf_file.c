@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +18,7 @@
 /* Tables are read into memory, and a sparse or packed file can claim any size. */
 #define TABLES_LIMIT (1ULL << 30)
 #define SMALL_TABLES_LIMIT (16 << 20)
+#define LOADED_DATA_LIMIT (128 << 20)
 
 uint64_t file_mtime(int fd)
 {
@@ -229,6 +231,38 @@ Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header)
 		if (gelf_getshdr(section, header) &&
 		    !strcmp(section_name(elf, header), name))
 			return header->sh_size <= TABLES_LIMIT ? section : NULL;
+	return NULL;
+}
+
+bool elf_has_dwarf(Elf *elf, GElf_Shdr *header)
+{
+	Elf_Scn *section = NULL;
+
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getshdr(section, header) &&
+		    header->sh_type != SHT_NOBITS &&
+		    (!strcmp(section_name(elf, header), ".debug_info") ||
+		     !strcmp(section_name(elf, header), ".zdebug_info")))
+			break;
+	return section;
+}
+
+Elf_Data *elf_loaded_data(Elf *elf, uint64_t address, uint64_t size,
+			  Elf_Type type)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
+		uint64_t skip = address - segment.p_vaddr;
+
+		if (segment.p_type != PT_LOAD || skip >= segment.p_filesz)
+			continue;
+		size = MIN(size, segment.p_filesz - skip);
+		if (size > LOADED_DATA_LIMIT)
+			break;
+		return elf_getdata_rawchunk(
+			elf, (int64_t)(segment.p_offset + skip), size, type);
+	}
 	return NULL;
 }
 

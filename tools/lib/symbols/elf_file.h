@@ -40,6 +40,13 @@ bool elf_has_build_id(Elf *elf, const char *hex);
 Elf_Scn *elf_section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *header);
 Elf_Scn *elf_section_named(Elf *elf, const char *name, GElf_Shdr *header);
 
+/* If so, @header is that of its main section. */
+bool elf_has_dwarf(Elf *elf, GElf_Shdr *header);
+
+/* What is loaded at @address, or less if its segment ends sooner; or NULL. */
+Elf_Data *elf_loaded_data(Elf *elf, uint64_t address, uint64_t size,
+			  Elf_Type type);
+
 /* "" if it has none. */
 const char *section_name(Elf *elf, const GElf_Shdr *header);
 

@@ -10,6 +10,11 @@
 #define WHOLE_TABLE_LIMIT (24 << 20)
 #define CHUNK_SYMBOLS 2048
 
+struct candidate {
+	uint64_t start;
+	GElf_Sym symbol;
+};
+
 struct reader {
 	struct symtab *table;
 	const struct image *image;
@@ -19,10 +24,7 @@ struct reader {
 
 	/* For a search: the last symbol before each offset, after the one before. */
 	struct offsets wanted;
-	struct candidate {
-		uint64_t start;
-		GElf_Sym symbol;
-	} * nearest;
+	struct candidate *nearest;
 	size_t last_gap;
 };
 
@@ -33,6 +35,7 @@ static uint32_t rank_symbol(const GElf_Sym *symbol, const char *name)
 	int binding = GELF_ST_BIND(symbol->st_info);
 
 	return (symbol->st_size ? SYMBOL_RANK_SIZED : 0) |
+	       (GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC) << 5 |
 	       (GELF_ST_TYPE(symbol->st_info) != STT_NOTYPE) << 4 |
 	       (binding != STB_LOCAL) << 3 |
 	       (underscores < 3 ? 3 - underscores : 0) << 1 |
@@ -217,4 +220,88 @@ bool read_elf_symbols(struct symtab *table, const struct image *image,
 	reader.wanted = *wanted;
 	search(&reader);
 	return true;
+}
+
+/* What the dynamic section says of the symbols. */
+struct dynamic_tables {
+	uint64_t symbols, names, names_size, hash, gnu_hash;
+};
+
+static struct dynamic_tables find_dynamic_tables(Elf *elf)
+{
+	struct dynamic_tables tables = {};
+	Elf_Data *data = NULL;
+	GElf_Phdr segment;
+	GElf_Dyn entry;
+
+	for (int i = 0; !data && gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_DYNAMIC)
+			data = elf_loaded_data(elf, segment.p_vaddr,
+					       segment.p_filesz, ELF_T_DYN);
+	for (int i = 0; gelf_getdyn(data, i, &entry) && entry.d_tag; i++) {
+		if (entry.d_tag == DT_SYMTAB)
+			tables.symbols = entry.d_un.d_ptr;
+		else if (entry.d_tag == DT_STRTAB)
+			tables.names = entry.d_un.d_ptr;
+		else if (entry.d_tag == DT_STRSZ)
+			tables.names_size = entry.d_un.d_val;
+		else if (entry.d_tag == DT_HASH)
+			tables.hash = entry.d_un.d_ptr;
+		else if (entry.d_tag == DT_GNU_HASH)
+			tables.gnu_hash = entry.d_un.d_ptr;
+	}
+	return tables;
+}
+
+/* Only a hash table tells how many there are.  GNU's ends with its last chain. */
+static uint64_t count_dynamic_symbols(Elf *elf,
+				      const struct dynamic_tables *tables)
+{
+	const Elf_Data *data = elf_loaded_data(elf,
+					       tables->gnu_hash ?: tables->hash,
+					       WHOLE_TABLE_LIMIT, ELF_T_WORD);
+	uint64_t size, buckets, chains, last = 0;
+	const uint32_t *words;
+
+	if (!data || data->d_size < 4 * sizeof(*words) ||
+	    !(tables->gnu_hash | tables->hash))
+		return 0;
+	words = data->d_buf;
+	if (!tables->gnu_hash)
+		return words[1];
+	size = data->d_size / sizeof(*words);
+	buckets = 4 + words[2] * (gelf_getclass(elf) == ELFCLASS64 ? 2ULL : 1);
+	chains = buckets + words[0];
+	for (uint64_t i = buckets; i < chains && i < size; i++)
+		last = MAX(last, words[i]);
+	if (last < words[1])
+		return 0;
+	for (uint64_t i = chains + last - words[1]; i < size; i++)
+		if (words[i] & 1)
+			return i - chains + words[1] + 1;
+	return 0;
+}
+
+void read_loaded_symbols(struct symtab *table, const struct image *image)
+{
+	struct reader reader = { table, image, .file = &image->code };
+	Elf *elf = image->code.elf;
+	struct dynamic_tables tables = find_dynamic_tables(elf);
+	uint64_t count = count_dynamic_symbols(elf, &tables), start;
+	Elf_Data *names = elf_loaded_data(elf, tables.names, tables.names_size,
+					  ELF_T_BYTE);
+	Elf_Data *symbols = elf_loaded_data(
+		elf, tables.symbols,
+		gelf_fsize(elf, ELF_T_SYM, count, EV_CURRENT), ELF_T_SYM);
+	GElf_Sym symbol;
+
+	if (!names || !names->d_size ||
+	    ((char *)names->d_buf)[names->d_size - 1] ||
+	    !gelf_getehdr(elf, &reader.header))
+		return;
+	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
+		if (symbol.st_name < names->d_size &&
+		    place_symbol(&reader, &symbol, &start))
+			add_symbol(&reader, &symbol, start,
+				   (char *)names->d_buf + symbol.st_name);
 }

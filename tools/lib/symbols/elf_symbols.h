@@ -29,6 +29,11 @@ static inline bool image_offset_of(const struct image *image, size_t section,
 bool read_elf_symbols(struct symtab *table, const struct image *image,
 		      const struct elf_file *file, GElf_Word type,
 		      const struct offsets *wanted);
-void read_plt_stubs(struct symtab *table, const struct image *image);
+/* The dynamic symbols of a file that has lost its section headers. */
+void read_loaded_symbols(struct symtab *table, const struct image *image);
+void read_go_symbols(struct symtab *table, const struct image *image);
+/* @named is sorted, and tells what the resolvers of ifuncs are called. */
+void read_plt_stubs(struct symtab *table, const struct image *image,
+		    const struct symtab *named);
 
 #endif

@@ -50,6 +50,11 @@ struct image *image_from_file(const struct mapping *mapping,
 void find_debug_file(struct image *image, const struct mapping *mapping,
 		     const struct image_paths *paths);
 
+/* The file at @link, into which dwz has moved some of the DWARF of @user. */
+bool find_shared_dwarf(struct elf_file *shared, const struct elf_file *user,
+		       const char *link, const char *build_id,
+		       const struct image_paths *paths);
+
 void image_close(struct image *image);
 
 /* The extent that holds a location's @offset, or NULL. */

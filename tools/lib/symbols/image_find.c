@@ -1,11 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Looks for a mapping's files on this machine.  libdwfl has such a search, but
- * it knows no sysroot and may ask a debuginfod server.
+ * it knows no sysroot, and would ask a debuginfod server even for the recorder.
  */
 #include <elfutils/libdwelf.h>
 #include <errno.h>
 #include <fts.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -16,6 +17,7 @@
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/symbols/image.h"
+#include "lib/symbols/debuginfod.h"
 
 #define DEBUG_DIRECTORY "/usr/lib/debug"
 /* The largest debug file that is known by its checksum. */
@@ -69,8 +71,10 @@ static __printf(2, 3) void try_path(struct search *search, const char *format,
 
 	if (elf_file_open(&search->found, path))
 		problem = mismatch(search, &search->found);
-	else if (errno == ENOEXEC || errno == EINVAL)
+	else if (errno == ENOEXEC)
 		problem = "is not an ELF file";
+	else if (errno == EINVAL)
+		problem = "is no regular file";
 	else if (errno == EFBIG)
 		problem = ELF_TOO_LARGE;
 	else if (errno == EACCES)
@@ -90,6 +94,18 @@ static void try_build_id(struct search *search, const char *root,
 	if (strlen(id) > 2)
 		try_path(search, "%s" DEBUG_DIRECTORY "/.build-id/%.2s/%s%s",
 			 root, id, id + 2, suffix);
+}
+
+static void try_server(struct search *search, enum fetched_kind kind,
+		       const char *name)
+{
+	char *path = search->found.elf ?
+			     NULL :
+			     fetch_file(kind, search->mapping->build_id, name);
+
+	if (path)
+		try_path(search, "%s", path);
+	free(path);
 }
 
 /* "[snd_hda]" is in snd-hda.ko or snd_hda.ko, which may be compressed. */
@@ -217,6 +233,10 @@ static void find_anywhere(struct search *search, const char *release,
 		try_path(search, "%s/%s", search->root, mapping_name(mapping));
 		try_path(search, "%s", mapping->path);
 	}
+	try_server(search,
+		   mapping_is_kernel(mapping) ? FETCH_DEBUG_FILE :
+						FETCH_PROGRAM,
+		   mapping->path);
 }
 
 struct image *image_find(const struct mapping *mapping, const char *release,
@@ -326,6 +346,35 @@ void find_debug_file(struct image *image, const struct mapping *mapping,
 		try_link(&search, tree, mapping->path, link, crc);
 		free(tree);
 	}
+	if (!elf_has_dwarf(image->code.elf, &header))
+		try_server(&search, FETCH_DEBUG_FILE, mapping->path);
 	free(search.complaint);
 	image->debug = search.found;
+}
+
+bool find_shared_dwarf(struct elf_file *shared, const struct elf_file *user,
+		       const char *link, const char *build_id,
+		       const struct image_paths *paths)
+{
+	struct mapping wanted = { .build_id = build_id };
+	struct search search = { .mapping = &wanted };
+	const char *root = paths->sysroot ? paths->sysroot : "";
+
+	if (*link == '/') {
+		try_path(&search, "%s%s", root, link);
+		try_path(&search, "%s", link);
+	} else {
+		/* It counts from the file itself, not from a link to that. */
+		char *path = realpath(user->path, NULL);
+
+		if (path)
+			try_path(&search, "%s/%s", dirname(path), link);
+		free(path);
+	}
+	try_build_id(&search, root, ".debug");
+	try_build_id(&search, "", ".debug");
+	try_server(&search, FETCH_DEBUG_FILE, link);
+	free(search.complaint);
+	*shared = search.found;
+	return shared->elf;
 }

@@ -21,7 +21,7 @@ static uint32_t name_mapping(struct line_names *lines,
 			     uint32_t count)
 {
 	uint32_t mapping = profile->locations[ids[0]].mapping, i;
-	struct source_place places[LINES_MAX_FRAMES];
+	struct source_place place;
 
 	for (i = 0; i < count; i++) {
 		const struct location *location = &profile->locations[ids[i]];
@@ -29,9 +29,10 @@ static uint32_t name_mapping(struct line_names *lines,
 
 		if (location->mapping != mapping)
 			break;
-		if (!lines_at(binary_lines(binary), location->offset, places))
+		if (!lines_innermost(binary_lines(binary), location->offset,
+				     &place))
 			continue;
-		name = xasprintf("%s:%u", places->file, places->line);
+		name = xasprintf("%s:%u", place.file, place.line);
 		lines->names[ids[i]] = strtab_intern(&lines->strings, name);
 		free(name);
 	}
@@ -57,8 +58,11 @@ static void warn_of_no_lines(struct binary *binary)
 	if (!binary->image)
 		warnx("no lines: %s", binary->error);
 	else if (!binary_lines(binary))
-		warnx("no lines in %s: build with -g, or install its debug package",
-		      escape(binary->image->code.path));
+		warnx("no lines in %s: %s", escape(binary->image->code.path),
+		      binary_lines_advice(binary));
+	else if (binary->lines_problem)
+		warnx("%s: %s", escape(binary->image->code.path),
+		      binary->lines_problem);
 }
 
 /* One image is open at a time, and is read from start to end. */

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/symbols/elf_file.h"
 #include "lib/symbols/lines.h"
@@ -12,20 +14,46 @@
 /* Bounds the recursion on a damaged file. */
 #define MAX_NESTING 256
 
-struct unit_range {
+#ifndef ELFCOMPRESS_ZSTD
+#define ELFCOMPRESS_ZSTD 2
+#endif
+
+struct range {
 	Dwarf_Addr start, end;
-	Dwarf_Die unit;
+	size_t owner;
+};
+
+/* By address, once they are sorted. */
+struct ranges {
+	struct range *list;
+	size_t count;
+};
+
+struct unit {
+	Dwarf_Die die;
 	Dwarf_Die split; /* the .dwo file's part, or else the same */
+
+	/* Read when one is first looked for. */
+	bool is_indexed;
+	Dwarf_Die *functions;
+	size_t nr_functions;
+	struct ranges function_ranges;
 };
 
 struct lines {
 	const struct image *image;
 	Dwfl *dwfl;
+	struct elf_file shared_file;
+	Dwarf *shared;
 	Dwarf_Addr *extent_addresses; /* where the DWARF has each extent */
-	struct unit_range *ranges; /* by address */
-	size_t nr_ranges;
-	Dwarf_Die last_function; /* lookups come in runs */
+	struct unit *units;
+	size_t nr_units;
+	struct ranges unit_ranges;
 	struct strtab strings;
+
+	/* Lookups come in runs.  See full_path(). */
+	const Dwarf_Die *last_unit;
+	const char *last_file, *last_path;
 };
 
 struct scopes {
@@ -72,95 +100,183 @@ static void place_extents(struct lines *lines, Dwfl_Module *module)
 	}
 }
 
+/* Code that the linker dropped is left at address 0. */
+static bool add_ranges(struct ranges *ranges, Dwarf_Die *die, size_t owner)
+{
+	struct range range = { .owner = owner };
+	size_t before = ranges->count;
+	ptrdiff_t at = 0;
+	Dwarf_Addr base;
+
+	while ((at = dwarf_ranges(die, at, &base, &range.start, &range.end)) >
+	       0)
+		if (range.start && range.start < range.end)
+			*ARRAY_APPEND(ranges->list, ranges->count) = range;
+	return ranges->count > before;
+}
+
 static int compare_ranges(const void *left, const void *right)
 {
-	const struct unit_range *a = left, *b = right;
+	const struct range *a = left, *b = right;
 
 	return COMPARE(a->start, b->start);
+}
+
+static void sort_ranges(struct ranges *ranges)
+{
+	if (ranges->count)
+		qsort(ranges->list, ranges->count, sizeof(*ranges->list),
+		      compare_ranges);
+}
+
+static int compare_address_to_range(const void *key, const void *element)
+{
+	const struct range *range = element;
+	const Dwarf_Addr *address = key;
+
+	return *address < range->start ? -1 : *address >= range->end;
+}
+
+static const struct range *find_range(const struct ranges *ranges,
+				      Dwarf_Addr address)
+{
+	if (!ranges->count)
+		return NULL;
+	return bsearch(&address, ranges->list, ranges->count,
+		       sizeof(*ranges->list), compare_address_to_range);
 }
 
 /* dwarf_addrdie() would need .debug_aranges, which clang does not write. */
 static void index_units(struct lines *lines, Dwarf *dwarf)
 {
-	struct unit_range range;
-	Dwarf_CU *unit = NULL;
-	Dwarf_Addr base;
+	struct unit unit = {};
+	Dwarf_CU *next = NULL;
 	uint8_t type;
 
-	while (!dwarf_get_units(dwarf, unit, &unit, NULL, &type, &range.unit,
-				&range.split)) {
-		ptrdiff_t at = 0;
-
-		if (type != DW_UT_skeleton || !range.split.addr)
-			range.split = range.unit;
-		/* Code that the linker dropped is left at address 0. */
-		while ((at = dwarf_ranges(&range.unit, at, &base, &range.start,
-					  &range.end)) > 0)
-			if (range.start && range.start < range.end)
-				*ARRAY_APPEND(lines->ranges, lines->nr_ranges) =
-					range;
+	while (!dwarf_get_units(dwarf, next, &next, NULL, &type, &unit.die,
+				&unit.split)) {
+		if (type != DW_UT_skeleton || !unit.split.addr)
+			unit.split = unit.die;
+		if (add_ranges(&lines->unit_ranges, &unit.die, lines->nr_units))
+			*ARRAY_APPEND(lines->units, lines->nr_units) = unit;
 	}
-	if (lines->nr_ranges)
-		qsort(lines->ranges, lines->nr_ranges, sizeof(range),
-		      compare_ranges);
+	sort_ranges(&lines->unit_ranges);
+}
+
+/* False if libdw, left to itself, would take another build's shared file. */
+static bool open_shared(struct lines *lines, Dwarf *dwarf,
+			const struct elf_file *file,
+			const struct image_paths *paths, char **problem)
+{
+	char hex[BUILD_ID_SIZE];
+	const char *link;
+	const void *id;
+	ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &id);
+
+	if (size <= 0)
+		return true;
+	build_id_format(hex, id, size);
+	if (find_shared_dwarf(&lines->shared_file, file, link, hex, paths))
+		lines->shared = dwarf_begin_elf(lines->shared_file.elf,
+						DWARF_C_READ, NULL);
+	if (lines->shared) {
+		dwarf_setalt(dwarf, lines->shared);
+		return true;
+	}
+	fail(problem, "part of its DWARF is in %s, which %s", escape(link),
+	     lines->shared_file.elf ? "cannot be read" :
+				      "is missing or of another build");
+	return !dwarf_getalt(dwarf);
+}
+
+static bool has_zstd_sections(Elf *elf)
+{
+	Elf_Scn *section = NULL;
+	GElf_Chdr packed;
+
+	while ((section = elf_nextscn(elf, section)))
+		if (gelf_getchdr(section, &packed) &&
+		    packed.ch_type == ELFCOMPRESS_ZSTD)
+			return true;
+	return false;
+}
+
+static void explain(const struct elf_file *file, const char *error,
+		    char **problem)
+{
+	if (*problem)
+		return;
+	if (has_zstd_sections(file->elf))
+		fail(problem,
+		     "its DWARF is compressed with zstd, which libdw %s cannot read; 'objcopy --decompress-debug-sections %s' unpacks it",
+		     dwfl_version(NULL), escape(file->path));
+	else
+		fail(problem, "libdw %s cannot read the DWARF in %s: %s",
+		     dwfl_version(NULL), escape(file->path), error);
 }
 
 static struct lines *open_file(const struct image *image,
-			       const struct elf_file *file)
+			       const struct elf_file *file,
+			       const struct image_paths *paths, char **problem)
 {
+	int fd = fcntl(file->fd, F_DUPFD_CLOEXEC, 0);
+	struct lines *lines = xcalloc(1, sizeof(*lines));
+	Dwarf *dwarf = NULL;
 	Dwfl_Module *module;
-	struct lines *lines;
 	Dwarf_Addr bias;
-	Dwarf *dwarf;
-	int fd;
 
-	fd = file->elf ? fcntl(file->fd, F_DUPFD_CLOEXEC, 0) : -1;
-	if (fd < 0)
-		return NULL;
-
-	lines = xcalloc(1, sizeof(*lines));
 	lines->image = image;
 	lines->dwfl = dwfl_begin(&callbacks);
 	module = dwfl_report_offline(lines->dwfl, "", file->path, fd);
 	if (!module)
 		close(fd);
-	else if (!dwfl_report_end(lines->dwfl, NULL, NULL)) {
+	else if (!dwfl_report_end(lines->dwfl, NULL, NULL))
 		dwarf = dwfl_module_getdwarf(module, &bias);
-		if (dwarf)
-			index_units(lines, dwarf);
-	}
+	dwarf_errno();
+	if (dwarf && open_shared(lines, dwarf, file, paths, problem))
+		index_units(lines, dwarf);
 
-	if (!lines->nr_ranges) {
-		lines_close(lines);
-		return NULL;
+	if (lines->nr_units) {
+		place_extents(lines, module);
+		return lines;
 	}
-	place_extents(lines, module);
-	return lines;
+	explain(file,
+		dwarf ? dwarf_errmsg(0) ?: "it describes no code" :
+			dwfl_errmsg(-1),
+		problem);
+	lines_close(lines);
+	return NULL;
 }
 
-struct lines *lines_open(const struct image *image)
+struct lines *lines_open(const struct image *image,
+			 const struct image_paths *paths, char **problem)
 {
-	return open_file(image, &image->debug) ?:
-						 open_file(image, &image->code);
+	GElf_Shdr header;
+
+	*problem = NULL;
+	if (elf_has_dwarf(image->debug.elf, &header))
+		return open_file(image, &image->debug, paths, problem);
+	if (elf_has_dwarf(image->code.elf, &header))
+		return open_file(image, &image->code, paths, problem);
+	return NULL;
 }
 
 void lines_close(struct lines *lines)
 {
 	if (!lines)
 		return;
+	for (size_t i = 0; i < lines->nr_units; i++) {
+		free(lines->units[i].functions);
+		free(lines->units[i].function_ranges.list);
+	}
 	dwfl_end(lines->dwfl);
+	dwarf_end(lines->shared);
+	elf_file_close(&lines->shared_file);
 	strtab_free(&lines->strings);
 	free(lines->extent_addresses);
-	free(lines->ranges);
+	free(lines->unit_ranges.list);
+	free(lines->units);
 	free(lines);
-}
-
-static int compare_address_to_range(const void *key, const void *element)
-{
-	const struct unit_range *range = element;
-	const Dwarf_Addr *address = key;
-
-	return *address < range->start ? -1 : *address >= range->end;
 }
 
 /* These have no addresses of their own, but may hold functions that do. */
@@ -170,27 +286,25 @@ static bool is_container(int tag)
 	       tag == DW_TAG_class_type || tag == DW_TAG_structure_type;
 }
 
-static bool find_function(Dwarf_Die *parent, Dwarf_Addr address,
-			  Dwarf_Die *found, unsigned int nesting)
+static void index_functions(struct unit *unit, Dwarf_Die *parent,
+			    unsigned int nesting)
 {
 	Dwarf_Die die;
 
 	if (nesting > MAX_NESTING || dwarf_child(parent, &die))
-		return false;
+		return;
 	do {
 		int tag = dwarf_tag(&die);
 
 		if (tag == DW_TAG_subprogram &&
-		    dwarf_haspc(&die, address) > 0) {
-			*found = die;
-			return true;
-		}
+		    add_ranges(&unit->function_ranges, &die,
+			       unit->nr_functions))
+			*ARRAY_APPEND(unit->functions, unit->nr_functions) =
+				die;
 		/* A lambda or nested function lies within its parent's entry. */
-		if ((is_container(tag) || tag == DW_TAG_subprogram) &&
-		    find_function(&die, address, found, nesting + 1))
-			return true;
+		if (is_container(tag) || tag == DW_TAG_subprogram)
+			index_functions(unit, &die, nesting + 1);
 	} while (!dwarf_siblingof(&die, &die));
-	return false;
 }
 
 static bool find_inner_scope(Dwarf_Die *scope, Dwarf_Addr address)
@@ -208,18 +322,23 @@ static bool find_inner_scope(Dwarf_Die *scope, Dwarf_Addr address)
 	return false;
 }
 
-static void find_scopes(struct lines *lines, Dwarf_Die *unit,
-			Dwarf_Addr address, struct scopes *scopes)
+static void find_scopes(struct unit *unit, Dwarf_Addr address,
+			struct scopes *scopes)
 {
-	Dwarf_Die *function = &lines->last_function;
+	const struct range *range;
 	Dwarf_Die scope;
 
+	if (!unit->is_indexed) {
+		index_functions(unit, &unit->split, 0);
+		sort_ranges(&unit->function_ranges);
+		unit->is_indexed = true;
+	}
 	scopes->count = 0;
-	if ((!function->addr || dwarf_haspc(function, address) <= 0) &&
-	    !find_function(unit, address, function, 0))
+	range = find_range(&unit->function_ranges, address);
+	if (!range)
 		return;
 
-	scope = *function;
+	scope = unit->functions[range->owner];
 	scopes->dies[scopes->count++] = scope;
 	while (scopes->count < LINES_MAX_FRAMES &&
 	       find_inner_scope(&scope, address))
@@ -227,7 +346,7 @@ static void find_scopes(struct lines *lines, Dwarf_Die *unit,
 			scopes->dies[scopes->count++] = scope;
 }
 
-static const char *full_path(struct lines *lines, Dwarf_Die *unit,
+static const char *make_path(struct lines *lines, Dwarf_Die *unit,
 			     const char *file)
 {
 	Dwarf_Attribute attribute;
@@ -246,6 +365,16 @@ static const char *full_path(struct lines *lines, Dwarf_Die *unit,
 	file = strtab_intern(&lines->strings, path);
 	free(path);
 	return file;
+}
+
+static const char *full_path(struct lines *lines, Dwarf_Die *unit,
+			     const char *file)
+{
+	if (unit != lines->last_unit || file != lines->last_file)
+		lines->last_path = make_path(lines, unit, file);
+	lines->last_unit = unit;
+	lines->last_file = file;
+	return lines->last_path;
 }
 
 static Dwarf_Word number_attribute(Dwarf_Die *die, unsigned int name)
@@ -286,42 +415,64 @@ static void set_function(struct lines *lines, Dwarf_Die *unit, Dwarf_Die *scope,
 		place->first_line = number_attribute(scope, DW_AT_decl_line);
 }
 
-size_t lines_at(struct lines *lines, uint64_t offset,
-		struct source_place places[LINES_MAX_FRAMES])
+/* Returns the unit and stores the DWARF's @address, if the line is known. */
+static struct unit *find_line(struct lines *lines, uint64_t offset,
+			      Dwarf_Addr *address, struct source_place *place)
 {
 	const struct image_extent *extent;
-	struct unit_range *range;
-	struct scopes scopes;
-	Dwarf_Addr address;
+	const struct range *range;
+	struct unit *unit;
 	Dwarf_Line *row;
 	int line;
 
 	extent = lines ? image_extent_at(lines->image, offset) : NULL;
 	if (!extent)
-		return 0;
-	address = lines->extent_addresses[extent - lines->image->extents] +
-		  offset - extent->offset;
-	range = bsearch(&address, lines->ranges, lines->nr_ranges,
-			sizeof(*range), compare_address_to_range);
-	row = range ? dwarf_getsrc_die(&range->unit, address) : NULL;
+		return NULL;
+	*address = lines->extent_addresses[extent - lines->image->extents] +
+		   offset - extent->offset;
+	range = find_range(&lines->unit_ranges, *address);
+	if (!range)
+		return NULL;
+	unit = &lines->units[range->owner];
+	row = dwarf_getsrc_die(&unit->die, *address);
 	if (!row || dwarf_lineno(row, &line) || line <= 0)
-		return 0;
+		return NULL;
 
-	places[0] = (struct source_place){
-		.file = full_path(lines, &range->unit,
+	*place = (struct source_place){
+		.file = full_path(lines, &unit->die,
 				  dwarf_linesrc(row, NULL, NULL)),
 		.function = strtab_intern(&lines->strings, ""),
 		.line = line,
 	};
-	find_scopes(lines, &range->split, address, &scopes);
+	return unit;
+}
+
+bool lines_innermost(struct lines *lines, uint64_t offset,
+		     struct source_place *place)
+{
+	Dwarf_Addr address;
+
+	return find_line(lines, offset, &address, place);
+}
+
+size_t lines_at(struct lines *lines, uint64_t offset,
+		struct source_place places[LINES_MAX_FRAMES])
+{
+	struct scopes scopes;
+	Dwarf_Addr address;
+	struct unit *unit = find_line(lines, offset, &address, places);
+
+	if (!unit)
+		return 0;
+	find_scopes(unit, address, &scopes);
 	for (size_t i = 0; i < scopes.count; i++) {
 		Dwarf_Die *scope = &scopes.dies[scopes.count - 1 - i];
 
-		set_function(lines, &range->unit, scope, &places[i]);
+		set_function(lines, &unit->die, scope, &places[i]);
 		if (i + 1 == scopes.count)
 			break;
 		places[i + 1].file =
-			full_path(lines, &range->unit,
+			full_path(lines, &unit->die,
 				  file_attribute(scope, DW_AT_call_file));
 		places[i + 1].line = number_attribute(scope, DW_AT_call_line);
 	}

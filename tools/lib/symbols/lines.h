@@ -24,8 +24,12 @@ static inline bool same_place(const struct source_place *a,
 
 struct lines;
 
-/* NULL if the image has no DWARF.  @image must outlast the result. */
-struct lines *lines_open(const struct image *image);
+/*
+ * NULL if the image has no DWARF that can be read.  If it has some that cannot,
+ * *@problem says why, and is to be freed.  @image must outlast the result.
+ */
+struct lines *lines_open(const struct image *image,
+			 const struct image_paths *paths, char **problem);
 void lines_close(struct lines *lines);
 
 /*
@@ -35,5 +39,9 @@ void lines_close(struct lines *lines);
  */
 size_t lines_at(struct lines *lines, uint64_t offset,
 		struct source_place places[LINES_MAX_FRAMES]);
+
+/* Only the file and the line of the first of those, which is far less work. */
+bool lines_innermost(struct lines *lines, uint64_t offset,
+		     struct source_place *place);
 
 #endif

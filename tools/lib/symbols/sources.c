@@ -4,6 +4,7 @@
 
 #include "lib/base/file.h"
 #include "lib/base/util.h"
+#include "lib/symbols/debuginfod.h"
 #include "lib/symbols/sources.h"
 
 static void split_lines(struct source_file *file, size_t size)
@@ -59,6 +60,15 @@ static bool try_directories(struct source_file *file, const char *directories,
 	return false;
 }
 
+static void try_server(struct source_file *file, const char *build_id,
+		       const char *name)
+{
+	char *path = fetch_file(FETCH_SOURCE, build_id, name);
+
+	if (path && try_path(file, path))
+		file->mtime = 0;
+}
+
 const struct source_file *sources_get(struct sources *sources, const char *name)
 {
 	size_t count = sources->names.nr_strings;
@@ -75,6 +85,8 @@ const struct source_file *sources_get(struct sources *sources, const char *name)
 	    !(sources->sysroot &&
 	      try_path(file, xasprintf("%s/%s", sources->sysroot, name))))
 		try_path(file, xasprintf("%s%s", root, name));
+	if (!file->path && sources->build_id)
+		try_server(file, sources->build_id, name);
 	return file;
 }
 

@@ -9,13 +9,13 @@
 
 struct source_file {
 	char *path; /* where it was found; NULL if it was not */
-	time_t mtime;
+	time_t mtime; /* 0 if it is known to be of the build */
 	char **lines; /* without their ends, and not escaped */
 	size_t nr_lines;
 	char *text;
 };
 
-/* Set the first two members, which may be NULL, and zero the rest. */
+/* Set the first three members, which may be NULL, and zero the rest. */
 struct sources {
 	/*
 	 * Directories, separated by commas.  In each, a file is looked for by
@@ -23,6 +23,8 @@ struct sources {
 	 */
 	const char *directories;
 	const char *sysroot;
+	/* Of the image whose files are asked for next, or NULL: for debuginfod. */
+	const char *build_id;
 
 	struct strtab names;
 	struct source_file **files;

@@ -68,8 +68,30 @@ static void load_system_map(struct symbolizer *symbolizer, uint32_t mapping,
 	symtab_free(table);
 }
 
+static int compare_offsets(const void *left, const void *right)
+{
+	return COMPARE(*(const uint64_t *)left, *(const uint64_t *)right);
+}
+
+/* Of a huge table, only what this run needs is kept. */
+static void read_wanted(const struct profile *profile, uint32_t mapping,
+			struct symtab *table, const struct image *image)
+{
+	uint64_t *offsets = NULL;
+	size_t count = 0;
+
+	for (uint32_t id = 0; id < profile->nr_locations; id++)
+		if (profile->locations[id].mapping == mapping)
+			*ARRAY_APPEND(offsets, count) =
+				profile->locations[id].offset;
+	if (count)
+		qsort(offsets, count, sizeof(*offsets), compare_offsets);
+	symtab_read_for(table, image, (struct offsets){ offsets, count });
+	free(offsets);
+}
+
 static void load_image(const struct symbolizer *symbolizer, uint32_t mapping,
-		       struct symtab *table)
+		       struct symtab *table, bool quiet)
 {
 	struct profile *profile = symbolizer->profile;
 	char *error = NULL;
@@ -78,9 +100,9 @@ static void load_image(const struct symbolizer *symbolizer, uint32_t mapping,
 					 &symbolizer->options.paths, &error);
 
 	if (image) {
-		symtab_read_image(table, image);
+		read_wanted(profile, mapping, table, image);
 		mapping_set_problem(profile, mapping, symtab_lack(table));
-	} else if (!symbolizer->options.quiet) {
+	} else if (!quiet) {
 		warnx("%s", error);
 	}
 	image_close(image);
@@ -93,20 +115,22 @@ static void load(struct symbolizer *symbolizer, uint32_t id,
 	const struct symbolizer_options *options = &symbolizer->options;
 	const struct mapping *mapping = &symbolizer->profile->mappings[id];
 	const struct image_paths *paths = &options->paths;
+	bool is_kernel = mapping->kind == MAPPING_KERNEL;
 
-	if (mapping->kind == MAPPING_KERNEL) {
-		if (symbolizer->system_map && !paths->vmlinux)
-			load_system_map(symbolizer, id, table);
-		else if (paths->vmlinux || !options->quiet)
-			load_image(symbolizer, id, table);
-	} else if (options->kernel_only || mapping->mtime == MAPPING_UNNAMED) {
+	if (mapping->mtime == MAPPING_UNNAMED ||
+	    mapping->kind == MAPPING_KERNEL_ANON)
 		return;
-	} else if (mapping->kind == MAPPING_ANON) {
-		if (paths->sysroot)
-			symtab_read_saved_jit(table, paths->sysroot,
-					      mapping->pid);
-	} else if (mapping->kind != MAPPING_KERNEL_ANON) {
-		load_image(symbolizer, id, table);
+	if (is_kernel && symbolizer->system_map && !paths->vmlinux) {
+		load_system_map(symbolizer, id, table);
+	} else if (is_kernel && paths->vmlinux) {
+		load_image(symbolizer, id, table, options->quiet);
+	} else if (options->kernel_only) {
+		if (options->by_build_id && *mapping->build_id)
+			load_image(symbolizer, id, table, true);
+	} else if (mapping->kind != MAPPING_ANON) {
+		load_image(symbolizer, id, table, options->quiet);
+	} else if (paths->sysroot) {
+		symtab_read_saved_jit(table, paths->sysroot, mapping->pid);
 	}
 }
 
@@ -141,6 +165,12 @@ void symbolizer_run(struct symbolizer *symbolizer)
 			location_set_symbol(profile, id,
 					    symbol_name(table, symbol),
 					    symbol->start);
+	}
+	for (uint32_t i = 0; i < symbolizer->nr_sources; i++) {
+		if (symbolizer->sources[i].table.partial) {
+			symtab_free(&symbolizer->sources[i].table);
+			symbolizer->sources[i].loaded = false;
+		}
 	}
 	symbolizer->next_location = profile->nr_locations;
 	symbolizer->generation = profile->generation;

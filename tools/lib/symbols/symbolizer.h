@@ -15,6 +15,9 @@ struct symbolizer_options {
 
 	/* Look for nothing but the kernel's own names. */
 	bool kernel_only;
+
+	/* With @kernel_only: but do look for the rest, and warn of none of it. */
+	bool by_build_id;
 };
 
 /* Dies if a file or directory in the paths is unusable. */

@@ -37,7 +37,10 @@ struct offsets {
 
 size_t offsets_below(struct offsets offsets, uint64_t limit);
 
-/* From symtab, dynsym, the debug file, MiniDebugInfo and the PLT. */
+/*
+ * From symtab, dynsym, the debug file, MiniDebugInfo, Go's table and the PLT.
+ * What only .eh_frame delimits is called by nameless_function().
+ */
 void symtab_read_image(struct symtab *table, const struct image *image);
 
 /* The same, but of a huge table it keeps only what names @wanted: "partial". */
@@ -62,6 +65,12 @@ static inline const char *symbol_name(const struct symtab *table,
 				      const struct symbol *symbol)
 {
 	return table->names + symbol->name;
+}
+
+static inline bool symbol_has_name(const struct symtab *table,
+				   const struct symbol *symbol)
+{
+	return !is_nameless(symbol_name(table, symbol), symbol->start);
 }
 
 static inline size_t symtab_size(const struct symtab *table)

@@ -2,6 +2,7 @@
 /* An image's symbol table, from the best of the places that name its code. */
 #include "lib/base/util.h"
 #include "lib/symbols/elf_symbols.h"
+#include "lib/symbols/frame_table.h"
 
 /* Fedora and its kin keep the local functions in an xz-packed section. */
 static void read_mini_debug_info(struct symtab *table,
@@ -20,20 +21,82 @@ static void read_mini_debug_info(struct symtab *table,
 	elf_file_close(&mini);
 }
 
+/* As after "strip -x", which leaves a symbol table with no local functions. */
+static bool has_wide_gaps(const struct symtab *table, const struct image *image)
+{
+	uint64_t covered = 0;
+	GElf_Shdr text;
+
+	if (table->partial ||
+	    !elf_section_named(image->code.elf, ".text", &text))
+		return false;
+	for (size_t i = 0; i < table->nr_symbols; i++)
+		if (table->symbols[i].rank >= SYMBOL_RANK_SIZED)
+			covered += table->symbols[i].size;
+	return covered < text.sh_size - text.sh_size / 16;
+}
+
+/* Unwind tables have no names, but say where each function starts and ends. */
+static void read_nameless_functions(struct symtab *table,
+				    const struct image *image,
+				    const struct symtab *named)
+{
+	char buffer[LOCATION_NAME_SIZE];
+	struct frame_table frames;
+	uint64_t start;
+	struct fde fde;
+
+	frame_table_read(&frames, image->code.elf, EH_FRAME);
+	for (uint32_t i = 0; i < frames.layout.nr_keys; i++) {
+		uint64_t address = frames.layout.start_base +
+				   (int32_t)le32toh(frames.keys[i].start);
+		const struct symbol *known;
+
+		if (!image_offset_of(image, 0, address, &start))
+			continue;
+		known = symtab_lookup(named, start);
+		if ((!known || known->rank < SYMBOL_RANK_SIZED) &&
+		    frame_table_find(&frames, address, &fde))
+			symtab_add(table, nameless_function(buffer, start),
+				   start, fde.size, 0);
+	}
+	frame_table_free(&frames);
+}
+
+static void read_stripped(struct symtab *table, const struct image *image,
+			  const struct offsets *wanted)
+{
+	if (!read_elf_symbols(table, image, &image->code, SHT_DYNSYM, wanted))
+		read_loaded_symbols(table, image);
+	read_mini_debug_info(table, image);
+	read_go_symbols(table, image);
+}
+
 static void read_image(struct symtab *table, const struct image *image,
 		       const struct offsets *wanted)
 {
+	struct symtab more = {};
+
 	table->stripped = !read_elf_symbols(table, image, &image->debug,
 					    SHT_SYMTAB, wanted) &&
 			  !read_elf_symbols(table, image, &image->code,
 					    SHT_SYMTAB, wanted);
-	if (table->stripped) {
-		read_elf_symbols(table, image, &image->code, SHT_DYNSYM,
-				 wanted);
-		read_mini_debug_info(table, image);
-	}
-	read_plt_stubs(table, image);
+	if (table->stripped)
+		read_stripped(table, image, wanted);
 	symtab_sort(table);
+
+	read_plt_stubs(&more, image, table);
+	if (table->stripped || has_wide_gaps(table, image))
+		read_nameless_functions(&more, image, table);
+	for (size_t i = 0; i < more.nr_symbols; i++) {
+		const struct symbol *symbol = &more.symbols[i];
+
+		symtab_add(table, symbol_name(&more, symbol), symbol->start,
+			   symbol->size, symbol->rank);
+	}
+	if (more.nr_symbols)
+		symtab_sort(table);
+	symtab_free(&more);
 }
 
 void symtab_read_image(struct symtab *table, const struct image *image)

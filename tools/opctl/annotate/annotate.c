@@ -111,17 +111,21 @@ static void find_functions(struct listings *all, const struct listing *common,
 			   const char *symbol)
 {
 	const struct profile *profile = common->profile;
+	bool *locations = input_symbol(profile, symbol);
+	bool *added = xcalloc(profile->nr_functions, sizeof(*added));
 	bool named = false;
 
-	/* This dies with the nearest names if there is nothing of the kind. */
-	free(input_symbol(profile, symbol));
+	for (uint32_t i = 0; i < profile->nr_locations; i++) {
+		uint32_t function = profile->locations[i].function;
 
-	for (uint32_t i = 0; i < profile->nr_functions; i++) {
-		if (function_is(&profile->functions[i], symbol)) {
-			add_function(all, common, i);
-			named = true;
-		}
+		if (!locations[i] || function == PROFILE_NONE ||
+		    added[function])
+			continue;
+		add_function(all, common, function);
+		named = added[function] = true;
 	}
+	free(locations);
+	free(added);
 	if (!named)
 		die("%s is in no known function; 'opctl report' says how to name it",
 		    escape(symbol));
@@ -140,7 +144,7 @@ static bool prepare(struct listing *listing, const struct options *options)
 	bool ready;
 
 	progress_begin("Reading the code");
-	if (binary->image && options->assembly &&
+	if (options->assembly &&
 	    binary_disassemble(binary, listing->sums.offsets->offset,
 			       &listing->code, &error))
 		annotation_align(&listing->sums, &listing->code);
@@ -149,13 +153,17 @@ static bool prepare(struct listing *listing, const struct options *options)
 
 	ready = listing->code.nr_instructions ||
 		(options->source && listing->sums.nr_lines);
-	if (!binary->image)
-		warnx("%s: %s", escape(name), binary->error);
-	else if (error)
+	if (error)
 		warnx("%s: %s", escape(name), error);
+	else if (!binary->image && options->source)
+		warnx("%s: no lines: %s", escape(name), binary->error);
 	else if (options->source && !listing->sums.nr_lines)
-		warnx("%s has no line numbers for %s: build with -g, or install its debug package",
-		      escape(binary->image->code.path), escape(name));
+		warnx("%s has no line numbers for %s: %s",
+		      escape(binary_path(binary)), escape(name),
+		      binary_lines_advice(binary));
+	else if (binary->lines_problem)
+		warnx("%s: %s", escape(binary_path(binary)),
+		      binary->lines_problem);
 	free(error);
 	return ready;
 }
@@ -200,7 +208,8 @@ static bool check_sources(const struct listing *listing)
 static void print_listing(const struct listing *listing,
 			  const struct options *options)
 {
-	bool source = options->source && check_sources(listing);
+	bool source = options->source && listing->binary->image &&
+		      check_sources(listing);
 
 	listing_print_heading(listing);
 	if (listing->code.nr_instructions)
@@ -233,6 +242,8 @@ static int annotate(const struct profile *profile,
 
 		listing->binary =
 			binaries_get(&binaries, listing->function->mapping);
+		sources.build_id =
+			profile->mappings[listing->function->mapping].build_id;
 		if (prepare(listing, options)) {
 			if (printed++)
 				putchar('\n');

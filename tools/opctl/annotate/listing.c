@@ -115,7 +115,7 @@ void listing_print_heading(const struct listing *listing)
 
 	printf("%s%s%s in %s\n", colour(COLOUR_BOLD),
 	       escape(listing->function->name), colour(COLOUR_PLAIN),
-	       escape(listing->binary->image->code.path));
+	       escape(binary_path(listing->binary)));
 	for (uint32_t e = listing->first_event; e < listing->end_event; e++)
 		printf("  %s: %" PRIu64 " samples, %.2f%% of all\n",
 		       escape(events[e].name), listing->sums.samples[e],
