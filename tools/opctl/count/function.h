@@ -13,8 +13,8 @@ struct function_site {
 };
 
 /*
- * @name is SYMBOL or SYMBOL@FILE.  With no file, it is looked for in the program
- * that @command names, or if that is NULL in all the code that @pid has mapped.
+ * @name is SYMBOL[@VERSION][@FILE].  With no file, it is looked for in the
+ * program that @command names, or if that is NULL in all that @pid has mapped.
  * Dies unless there is exactly one function that can be probed.
  */
 struct function_site function_find(const char *name, const char *command,
