@@ -5,6 +5,9 @@
 # A case is a function named test_*.  It runs in a subshell under "set -e", in
 # an empty directory of its own, and its output is shown only if it fails.
 
+# No test may ask the servers of whoever runs it.
+unset DEBUGINFOD_URLS
+
 fail() {
 	echo "$*" >&2
 	exit 1

@@ -184,7 +184,7 @@ test_errors_name_their_cause() {
 	record_hotline
 	assert_fails 'name one function' opctl annotate
 	assert_fails "no sample has a function called 'stea'" opctl annotate stea
-	assert_grep '^  steady$' .stderr
+	assert_grep '^  steady in hotline, 150 samples$' .stderr
 	assert_fails 'no samples of its own' opctl annotate main
 	assert_fails 'vmlinux' opctl annotate clear_page
 	assert_fails 'cannot run /nonexistent' \

@@ -50,7 +50,7 @@ test_focus() {
 	assert_eq focus "$(rows --focus walk)" \
 		"200 42.55 shop walk;150 31.91 libc.so.6 memcpy;120 25.53 [kernel] copy_page;"
 	assert_eq "with callers" "$(rows --focus walk --callers memcpy)" "150 100.00 shop walk;"
-	assert_fails '^  copy_page$' opctl report -i "$V1" --focus copy
+	assert_fails '^  copy_page in .kernel., 120 samples$' opctl report -i "$V1" --focus copy
 }
 
 test_filters() {

@@ -5,6 +5,7 @@
 #include "lib/analysis/aggregate.h"
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
+#include "lib/symbols/debuginfod.h"
 #include "lib/symbols/symbolizer.h"
 #include "opctl/input.h"
 #include "opctl/terminal.h"
@@ -27,6 +28,9 @@ bool input_option(struct input *input, int option, const char *argument)
 		break;
 	case OPTION_VMLINUX:
 		input->paths.vmlinux = argument;
+		break;
+	case OPTION_NO_DEBUGINFOD:
+		fetching_refuse();
 		break;
 	case OPTION_SYSROOT:
 		input->paths.sysroot = argument;
@@ -70,11 +74,13 @@ void input_name(const struct image_paths *paths, struct profile *profile)
 	struct symbolizer_options options = {
 		.paths = *paths,
 		.kernel_only = !paths->sysroot && !paths->search,
+		.by_build_id = fetching_allow(),
 	};
 	struct symbolizer *symbolizer;
 
 	profile_apply_late_names(profile);
-	if (options.kernel_only && !paths->vmlinux && !paths->system_map)
+	if (options.kernel_only && !options.by_build_id && !paths->vmlinux &&
+	    !paths->system_map)
 		return;
 	progress_begin("Reading symbols");
 	symbolizer = symbolizer_new(profile, &options);
@@ -113,21 +119,4 @@ uint32_t input_event(const struct input *input, const struct profile *profile)
 		strtab_add(&names, profile->events[i].name);
 	warnx("'%s' was not recorded; the events are:", escape(input->event));
 	die_listing(&names);
-}
-
-bool *input_symbol(const struct profile *profile, const char *symbol)
-{
-	bool *set = select_symbol(profile, symbol);
-	struct strtab similar = {};
-
-	if (set)
-		return set;
-	for (uint32_t i = 0;
-	     i < profile->nr_functions && similar.nr_strings < SUGGESTIONS; i++)
-		if (strcasestr(profile->functions[i].name, symbol))
-			strtab_add(&similar, profile->functions[i].name);
-	warnx("no sample has a function called '%s'; %s", escape(symbol),
-	      similar.nr_strings ? "these are similar:" :
-				   "'opctl report' lists the functions");
-	die_listing(&similar);
 }

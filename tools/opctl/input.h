@@ -25,6 +25,7 @@
 enum {
 	OPTION_VMLINUX = 1000,
 	OPTION_SYSROOT,
+	OPTION_NO_DEBUGINFOD,
 	OPTION_COMM,
 	OPTION_PID,
 	OPTION_TID,
@@ -43,11 +44,13 @@ enum {
 #define NAMING_OPTIONS OPTION_LIST(				\
 	{ "map", required_argument, NULL, 'm' },		\
 	{ "vmlinux", required_argument, NULL, OPTION_VMLINUX },	\
+	{ "no-debuginfod", no_argument, NULL, OPTION_NO_DEBUGINFOD }, \
 	{ "sysroot", required_argument, NULL, OPTION_SYSROOT })
 #define NAMING_HELP							\
 	"  -m, --map FILE       name kernel addresses from this System.map\n" \
 	"      --vmlinux FILE   name kernel addresses from this vmlinux\n" \
-	"      --sysroot DIR    look for programs and modules under DIR\n"
+	"      --sysroot DIR    look for programs and modules under DIR\n" \
+	"      --no-debuginfod  fetch nothing from $DEBUGINFOD_URLS\n"
 
 #define SELECT_LETTERS "e:"
 #define SELECT_OPTIONS OPTION_LIST(				\
@@ -104,7 +107,10 @@ void input_load(const struct input *input, struct profile *profile);
 /* The event that -e names, or else the first.  Dies if there is no such. */
 uint32_t input_event(const struct input *input, const struct profile *profile);
 
-/* As select_symbol(), but dies with the nearest names if there is none. */
+/*
+ * A flag for each location, to be freed: is it in what the user means by @symbol?
+ * Says what that was taken to be, or dies with the nearest names.
+ */
 bool *input_symbol(const struct profile *profile, const char *symbol);
 
 #endif

@@ -425,33 +425,6 @@ void table_free(struct table *table)
 	*table = (struct table){};
 }
 
-bool *select_symbol(const struct profile *profile, const char *symbol)
-{
-	bool *functions = xcalloc(profile->nr_functions, sizeof(bool));
-	bool *set = xcalloc(profile->nr_locations, sizeof(bool));
-	uint64_t offset = 0;
-	bool is_offset = !strncmp(symbol, "0x", 2) &&
-			 parse_u64(symbol + 2, 16, &offset);
-	bool any = false;
-
-	for (uint32_t i = 0; i < profile->nr_functions; i++)
-		functions[i] = function_is(&profile->functions[i], symbol);
-	for (uint32_t i = 0; i < profile->nr_locations; i++) {
-		const struct location *location = &profile->locations[i];
-
-		if (location->function != PROFILE_NONE)
-			set[i] = functions[location->function];
-		else
-			set[i] = is_offset && location->offset == offset;
-		any |= set[i];
-	}
-	free(functions);
-	if (any)
-		return set;
-	free(set);
-	return NULL;
-}
-
 /* Agresti and Coull's interval, which unlike Wald's is never of width 0. */
 double share_margin(uint64_t part, uint64_t whole)
 {

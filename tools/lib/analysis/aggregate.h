@@ -35,7 +35,7 @@ struct query {
 	uint32_t event;
 	unsigned int by;
 	enum view view;
-	/* Sets from select_symbol(), or the like: a flag for each location. */
+	/* Sets from input_symbol(), or the like: a flag for each location. */
 	const bool *focus; /* if set, only samples with a frame in it */
 	const bool *subject; /* for VIEW_CALLERS and VIEW_CALLEES */
 	/* If set, each location counts as the one that this gives for it. */
@@ -76,12 +76,6 @@ struct table {
 void aggregate(struct table *table, const struct profile *profile,
 	       const struct query *query);
 void table_free(struct table *table);
-
-/*
- * The locations in functions called @symbol (see function_is()), or the
- * nameless ones at the offset that it spells.  To be freed; NULL if none.
- */
-bool *select_symbol(const struct profile *profile, const char *symbol);
 
 /* Half the width of the 95% interval of @part / @whole, in points. */
 double share_margin(uint64_t part, uint64_t whole);
