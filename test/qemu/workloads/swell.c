@@ -110,14 +110,12 @@ static void put_code(unsigned int code, int length)
 /* One block of deflate's fixed codes, since a guest's programs have no zlib. */
 static void pack_names(size_t padding)
 {
+	ElfW(Chdr) packed = { .ch_type = ELFCOMPRESS_ZLIB, .ch_addralign = 1 };
 	size_t matches = padding / LONGEST_MATCH;
-	const ElfW(Chdr)
-		packed = { .ch_type = ELFCOMPRESS_ZLIB,
-			   .ch_size = names->sh_size + matches * LONGEST_MATCH,
-			   .ch_addralign = 1 };
 	unsigned char *bytes = contents(names);
 	uint64_t low = 1, high = 0;
 
+	packed.ch_size = names->sh_size + matches * LONGEST_MATCH;
 	names->sh_offset = go_to_end();
 	put(&packed, sizeof(packed));
 	put("\x78\x01", 2);
