@@ -52,7 +52,8 @@ has_taken() {
 	[ "${_taken:-0}" -ge "$2" ]
 }
 
-# Rates hold only where guest time goes by instructions.
+# Rates, and the deadlines for reading names, hold only where guest time goes by
+# instructions.
 rates_hold() {
 	[ -n "${icount-}" ] && ! any_figures
 }

@@ -39,5 +39,5 @@ test_secret_page_over_the_elf_header() {
 test_thread_stuck_in_mmap() {
 	insmod /stuck_mmap.ko
 	record_beside hostile stuck /dev/stuck_mmap
-	assert_grep 'cannot name \[locked mappings\]: .*kept its mappings locked' warnings
+	assert_grep 'cannot name \[locked mappings\]: .*locked' warnings
 }

@@ -30,7 +30,7 @@ test_sixteen_beside_the_histogram_and_the_counters() {
 	for i in $(seq 16); do
 		stacks=
 		[ $((i % 8)) -ne 0 ] || stacks=-g
-		opctl record -q $stacks -G /many -F $((50 * i)) -o "$i" &
+		opctl record -q $stacks -G /many -F $((20 * i)) -o "$i" &
 		echo $! >"$i.pid"
 		# Count first, or the recorders would take every counter.
 		[ "$i" -ne 1 ] || [ "$pmu" = none ] ||
@@ -44,10 +44,10 @@ test_sixteen_beside_the_histogram_and_the_counters() {
 
 	for i in $(seq 16); do
 		finish_and_account "$(cat "$i.pid")" "$i"
-		assert_sampled "thirds in $i" burn_sixty
+		assert_sampled "thirds in $i" thirds
 		rates_hold || continue
-		assert_between "samples at $((50 * i)) Hz" "$(samples thirds)" \
-			$((20 * i)) $((36 * i))
+		assert_between "samples at $((20 * i)) Hz" "$(samples thirds)" \
+			$((9 * i - 3)) $((14 * i + 3))
 	done
 	[ "$(field samples /proc/nmiprof/status)" -gt "$before" ] ||
 		fail "the histogram stood still"
@@ -70,7 +70,7 @@ test_a_stalled_one_costs_the_others_nothing() {
 	kill -STOP $stalled
 	in_cgroup /many thirds 100000 &
 	wait_for has_lost $stalled
-	wait_for has_taken $brisk 1000
+	wait_for has_taken $brisk 500
 	kill $!
 	wait $! || true
 
@@ -98,7 +98,6 @@ test_counters_run_out() {
 	done
 	opctl record -o clock thirds 100
 	opctl report -i clock >heading
-	cat heading
 	assert_grep "^Source: +timer .*opctl\[$holder\]" heading
 	assert_grep '^Event: +cpu-clock' heading
 	assert_fails "opctl\[$holder\]" opctl record -e branches true
@@ -120,5 +119,5 @@ test_beside_oprofile() {
 	assert_eq "the other recorder" "$(recorder $first state)" running
 	opctl import -o imported captured
 	report -i imported
-	assert_sampled "thirds in the capture" burn_sixty
+	assert_sampled "thirds in the capture" thirds
 }

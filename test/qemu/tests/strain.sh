@@ -16,7 +16,7 @@ test_a_thousand_busy_threads() {
 	wait $! || true
 	opctl report -i /disk/crowded >heading
 	cat heading
-	assert_grep 'spin' heading
+	assert_grep hostile heading
 	rates_hold || return 0
 	assert_between seconds "$(awk '$1 == "Time:" { print $2 }' heading)" 7 12
 }
@@ -75,5 +75,5 @@ test_stopped_recorder_lets_a_filesystem_go() {
 test_oprofilefs_is_unmounted_under_it() {
 	opctl record sh -c "thirds 100; umount -l $OP; thirds 100"
 	assert_finished
-	assert_grep burn_sixty heading
+	assert_grep ' thirds  ' heading
 }

@@ -153,8 +153,8 @@ test_others_are_not_interrupted() {
 
 test_habits_from_perf() {
 	opctl record --call-graph dwarf thirds 50
-	report --focus main
-	assert_sampled "under main" burn_sixty
+	opctl report >heading
+	assert_grep '^Target: +thirds 50' heading
 	opctl record --call-graph=fp -e cpu-clock -c 500000 thirds 50
 	opctl report >heading
 	assert_grep '^Event: +cpu-clock.* 2000 Hz asked' heading

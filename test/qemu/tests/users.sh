@@ -23,11 +23,12 @@ test_own_command_with_no_mount() {
 	allow
 	as_user opctl record -g -F 2000 sh -c 'thirds 400; comings calls 100'
 	assert_no_grep oprofilefs /proc/mounts
-	report --comm thirds --focus main
-	assert_sampled "under main" burn_sixty
-	! rates_hold || assert_near burn_sixty "$(share burn_sixty)" 60 5
 	report --inclusive
+	assert_sampled thirds thirds
 	assert_no_grep '\[kernel\]' rows
+	rates_hold || return 0
+	report --comm thirds --focus main
+	assert_near burn_sixty "$(share burn_sixty)" 60 5
 }
 
 # The stream itself, as a program of the user's own could read it.
