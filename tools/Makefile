@@ -58,8 +58,9 @@ uninstall:
 print-cflags:
 	@echo $(CPPFLAGS) $(CFLAGS)
 
+# The dependencies must hold however O is spelt next time.
 $(O)/obj/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	$(CC) $(CPPFLAGS) $(CFLAGS) -MMD -MP -MT '$$(O)/obj/$*.o' -c -o $@ $<
 
 -include $(wildcard $(O)/obj/*/*.d $(O)/obj/*/*/*.d)
