@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* opctl events: what this machine can count. */
+#include <fnmatch.h>
 #include <getopt.h>
 #include <stdio.h>
 #include <string.h>
@@ -54,7 +55,9 @@ static void show(const char *name, const char *description, void *data)
 {
 	struct listing *listing = data;
 
-	if (listing->word && !strcasestr(name, listing->word) &&
+	if (listing->word && strcmp(listing->word, listing->kind) != 0 &&
+	    !strcasestr(name, listing->word) &&
+	    fnmatch(listing->word, name, FNM_CASEFOLD) &&
 	    !strcasestr(description, listing->word))
 		return;
 
@@ -123,6 +126,21 @@ static void list(struct listing *listing)
 		die("no event mentions '%s'", escape(listing->word));
 }
 
+/* perf list has its own words for the kinds. */
+static const char *translate_word(const char *word)
+{
+	static const char *const kinds[][2] = {
+		{ "hw", "generic" },  { "hardware", "generic" },
+		{ "sw", "software" }, { "hwcache", "cache" },
+		{ "pmu", "native" },
+	};
+
+	for (size_t i = 0; word && i < ARRAY_SIZE(kinds); i++)
+		if (!strcmp(word, kinds[i][0]))
+			return kinds[i][1];
+	return word;
+}
+
 int cmd_events(int argc, char **argv)
 {
 	enum {
@@ -162,7 +180,7 @@ int cmd_events(int argc, char **argv)
 		puts(escape(name));
 		free(name);
 	} else {
-		listing.word = argv[optind];
+		listing.word = translate_word(argv[optind]);
 		list(&listing);
 	}
 	return EXIT_SUCCESS;

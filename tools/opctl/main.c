@@ -7,6 +7,7 @@
 
 #include "lib/base/escape.h"
 #include "opctl/commands.h"
+#include "opctl/perf_habits.h"
 #include "uapi/version.h"
 
 struct command {
@@ -34,6 +35,12 @@ static const struct command subcommands[] = {
 	{},
 };
 
+static const struct command perf_names[] = {
+	{ "list", cmd_events, NULL },
+	{ "stat", cmd_stat, NULL },
+	{},
+};
+
 /* Each is a link to opctl (see OLD_NAMES in rules.mk), and "opctl NAME" too. */
 static const struct command old_names[] = {
 	{ "perfex", cmd_perfex, NULL },
@@ -52,6 +59,10 @@ static const struct command old_names[] = {
 	{},
 };
 
+/* The subcommand that is running, if one is. */
+static const char *running_name;
+static char **running_argv;
+
 void usage_error(const char *format, ...)
 {
 	va_list arguments;
@@ -60,6 +71,8 @@ void usage_error(const char *format, ...)
 		va_start(arguments, format);
 		vwarnx(format, arguments);
 		va_end(arguments);
+	} else if (running_name) {
+		advise_on_perf_option(running_name, running_argv);
 	}
 	fprintf(stderr, "Try '%s --help'.\n", program_invocation_short_name);
 	exit(EXIT_FAILURE);
@@ -74,7 +87,8 @@ static void print_help(FILE *out)
 		fprintf(out, "  %-10s %s\n", c->name, c->summary);
 	fputs("\nExample:\n"
 	      "  opctl record -g ./prog && opctl report\n\n"
-	      "'opctl COMMAND --help' lists the options of a command.\n",
+	      "'opctl COMMAND --help' lists the options of a command.\n"
+	      "'opctl stat' and 'opctl list' are perf's names for count and events.\n",
 	      out);
 }
 
@@ -88,11 +102,16 @@ static const struct command *find(const struct command *table, const char *name)
 
 static int run_subcommand(const char *name, int argc, char **argv)
 {
-	const struct command *command = find(subcommands, name);
+	const struct command *command = find(subcommands, name) ?:
+						find(perf_names, name);
+	const char *advice = advice_on_perf_command(name);
 	static char title[32];
 
 	if (!command)
-		usage_error("'%s' is not a command", escape(name));
+		usage_error("'%s' is not a command%s%s", escape(name),
+			    advice ? "; " : "", advice ?: "");
+	running_name = name;
+	running_argv = argv;
 	snprintf(title, sizeof(title), "opctl %s", name);
 	program_invocation_short_name = title;
 	argv[0] = title;
@@ -118,11 +137,12 @@ static int run(int argc, char **argv)
 		print_help(stderr);
 		return EXIT_FAILURE;
 	}
-	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
+	if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V") ||
+	    !strcmp(argv[1], "version")) {
 		puts("opctl (nmiprof) " NMIPROF_VERSION);
 		return EXIT_SUCCESS;
 	}
-	if (!strcmp(argv[1], "help") && argc > 2)
+	if (!strcmp(argv[1], "help") && argc > 2 && *argv[2] != '-')
 		return run_subcommand(argv[2], 2, help);
 	if (!strcmp(argv[1], "help") || !strcmp(argv[1], "--help") ||
 	    !strcmp(argv[1], "-h")) {

@@ -54,6 +54,43 @@ test_default_events_and_derived_figures() {
 		assert_grep 'leaving out branch-misses: only 3 of these 4' err
 }
 
+test_stat_takes_the_options_of_perf() {
+	load
+	opctl stat -d echo hello >out 2>err
+	assert_eq output "$(cat out)" hello
+	assert_grep '[0-9]+  instructions ' err
+	for event in L1-dcache-loads L1-dcache-load-misses LLC-loads LLC-load-misses; do
+		assert_grep "[0-9]  $event|(cannot count.*|leaving out) $event" err
+	done
+
+	opctl stat -x, -B -e '{cpu-clock,instructions:u}' counted family 10 2>out
+	assert_grep '^[0-9]+\.[0-9]{2},msec,cpu-clock,,100.00,,$' out
+	assert_near family "$(sed -n 's/,,instructions:u,,100.00,,$//p' out)" $((50 * M)) $M
+	instructions --no-inherit sh -c 'counted loop 50; true'
+	assert_between "the shell alone" "$(tsv_count instructions:u out)" 1000 $M
+
+	set -- taskset -c 1 counted loop 50
+	instructions -C 1 "$@"
+	assert_near "its CPU" "$(tsv_count instructions:u out)" $((50 * M)) $M
+	instructions -C 0 "$@"
+	assert_between "the other CPU" "$(tsv_count instructions:u out)" 0 $M
+	opctl stat -x, -a -A -e instructions:u "$@" 2>out
+	assert_near "by CPU" "$(grep ^CPU1, out | cut -d , -f 2)" $((50 * M)) $M
+
+	start_counted loop 50
+	instructions -t $pid &
+	counter=$!
+	sleep 2
+	go
+	wait $counter
+	assert_near thread "$(tsv_count instructions:u out)" $((50 * M)) $M
+
+	opctl list --tsv sw >out
+	assert_eq "kinds in perf's sw" "$(cut -f 2 out | uniq)" software
+	opctl list 'instr*s' >out
+	assert_grep '^  instructions ' out
+}
+
 test_status_and_output() {
 	load
 	status=0

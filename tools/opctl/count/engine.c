@@ -70,6 +70,10 @@ static char *control_text(const struct run *run,
 	fprintf(words, "private stopped%s", splits[request->split]);
 	if (counts_command(request))
 		fputs(" from=exec", words);
+	if (request->cpus)
+		fprintf(words, " cpus=%s", request->cpus);
+	if (request->no_inherit && !request->machine)
+		fputs(" inherit=0", words);
 	if (request->source)
 		fprintf(words, " source=%s", request->source);
 	if (request->function)

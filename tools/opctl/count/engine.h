@@ -24,9 +24,11 @@ enum count_split {
  * @nr_optional: so many of the last may be left out, with a warning, if they
  *	cannot be counted
  * @source: "pmu" or "perf", or NULL for the first that works
- * @machine: count on all CPUs.  For some CPUs, add up rows of COUNT_BY_CPU
+ * @machine: count on all CPUs
+ * @cpus: or then on this list of them
  * @pids: else count these processes, with their threads and descendants
  * @threads: @pids are single threads
+ * @no_inherit: leave descendants out
  * @argv: a command to run, or NULL.  It is what is counted, unless one of the
  *	above is; either way counting ends with it
  * @function: count only inside this SYMBOL or SYMBOL@FILE, or NULL
@@ -40,9 +42,11 @@ struct count_request {
 	size_t nr_optional;
 	const char *source;
 	bool machine;
+	const char *cpus;
 	pid_t *pids;
 	size_t nr_pids;
 	bool threads;
+	bool no_inherit;
 	char **argv;
 	const char *function;
 	enum count_split split;

@@ -117,6 +117,7 @@ static void print_heading(const struct count_layout *layout,
 			  const struct count_result *result)
 {
 	const struct count_request *request = layout->request;
+	const char *kind = request->threads ? "thread " : "process ";
 	FILE *out = layout->out;
 
 	fputs("Counts for ", out);
@@ -124,12 +125,14 @@ static void print_heading(const struct count_layout *layout,
 		fprintf(out, "%" PRIu64 " call%s to %s in ", result->calls,
 			result->calls == 1 ? "" : "s",
 			escape(request->function));
-	if (request->machine)
+	if (request->cpus)
+		fprintf(out, "CPU %s", request->cpus);
+	else if (request->machine)
 		fputs("the machine", out);
 	else if (!request->nr_pids)
 		fputs_escaped(request->argv[0], out);
 	for (size_t i = 0; i < request->nr_pids; i++)
-		fprintf(out, "%s%d", i ? "," : "process ", request->pids[i]);
+		fprintf(out, "%s%d", i ? "," : kind, request->pids[i]);
 
 	fprintf(out, ", over %.6f s", (double)result->nanoseconds / 1e9);
 	if (layout->elapsed_ns)
@@ -204,6 +207,44 @@ static void print_tsv(const struct count_layout *layout,
 	}
 }
 
+/* The time counted and perf's metric are not known, so their columns are empty. */
+static void print_separated(const struct count_layout *layout,
+			    const struct count_result *result, size_t event,
+			    const struct count_row *cpu)
+{
+	struct count_value value = (cpu ? cpu->values : result->total)[event];
+	bool clock = !strcmp(layout->request->events[event], "task-clock");
+	const char *sep = layout->separator;
+	FILE *out = layout->out;
+
+	if (layout->elapsed_ns)
+		fprintf(out, "%16.9f%s", (double)layout->elapsed_ns / 1e9, sep);
+	if (cpu)
+		fprintf(out, "CPU%d%s", cpu->id, sep);
+	if (value.coverage <= 0)
+		fputs("<not counted>", out);
+	else if (clock)
+		fprintf(out, "%.2f", (double)value.count / 1e6);
+	else
+		fprintf(out, "%" PRIu64, value.count);
+	fprintf(out, "%s%s%s%s%s", sep, clock ? "msec" : "", sep,
+		label(layout, result, event), sep);
+	if (layout->runs)
+		fprintf(out, "%.2f%%%s", layout->spread[event], sep);
+	fprintf(out, "%s%.2f%s%s\n", sep, value.coverage, sep, sep);
+}
+
+static void print_as_perf(const struct count_layout *layout,
+			  const struct count_result *result)
+{
+	for (size_t i = 0; i < result->nr_events; i++) {
+		if (layout->sort == SORT_NOTHING)
+			print_separated(layout, result, i, NULL);
+		for (size_t cpu = 0; cpu < result->nr_rows; cpu++)
+			print_separated(layout, result, i, &result->rows[cpu]);
+	}
+}
+
 static void print_table(const struct count_layout *layout,
 			const struct count_result *result)
 {
@@ -222,6 +263,10 @@ void count_print(const struct count_layout *layout,
 {
 	struct ranking ranking;
 
+	if (layout->separator) {
+		print_as_perf(layout, result);
+		return;
+	}
 	if (!layout->tsv)
 		print_table(layout, result);
 	else if (layout->sort == SORT_NOTHING)

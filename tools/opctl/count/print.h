@@ -11,6 +11,7 @@
 /**
  * struct count_layout - how to print
  * @labels: the events as the user named them
+ * @separator: if set, print the columns of perf stat -x, with this between them
  * @elapsed_ns: with intervals, the time up to the end of this one; else 0
  * @runs: the result is the mean of so many, or 0
  * @spread: then, each count's standard deviation as a percentage of its mean
@@ -20,6 +21,7 @@ struct count_layout {
 	const struct count_request *request;
 	char *labels[NMIPROF_MAX_EVENTS];
 	bool tsv;
+	const char *separator;
 	enum count_sort sort;
 	uint64_t elapsed_ns;
 	unsigned int runs;
