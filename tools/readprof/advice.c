@@ -9,28 +9,6 @@
 #define LATE_PERCENT_WORTH_TELLING 10
 #define LOST_PERCENT_WORTH_TELLING 1
 
-/* What follows "@key " at the start of a line, or "". */
-static const char *status_value(const char *status, const char *key)
-{
-	size_t length = strlen(key);
-
-	while (*status) {
-		if (!strncmp(status, key, length) && status[length] == ' ')
-			return status + length + strspn(status + length, " ");
-		status = strchrnul(status, '\n');
-		status += *status == '\n';
-	}
-	return "";
-}
-
-static bool status_is(const char *status, const char *key, const char *wanted)
-{
-	const char *value = status_value(status, key);
-
-	return strcspn(value, "\n ") == strlen(wanted) &&
-	       !strncmp(value, wanted, strlen(wanted));
-}
-
 static double percent_of_samples(const char *status, const char *key)
 {
 	double samples = strtod(status_value(status, "samples"), NULL);

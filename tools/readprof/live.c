@@ -13,6 +13,7 @@
 #include "readprof/readprof.h"
 
 #define SHARED_PROFILE "/proc/profile"
+#define MODULE_CONTROL "/proc/nmiprof/control"
 #define MODULE_PROFILE "/proc/nmiprof/profile"
 #define MODULE_STATUS "/proc/nmiprof/status"
 #define MODULE_TOP "/proc/nmiprof/top"
@@ -65,6 +66,36 @@ const char *live_profile_path(const struct options *options)
 	return SHARED_PROFILE;
 }
 
+static bool is_modules_profile(const char *path)
+{
+	return !strcmp(path, MODULE_PROFILE) ||
+	       (!strcmp(path, SHARED_PROFILE) && !kernel_has_own_profile());
+}
+
+/* opctl loads the module idle, and a later modprobe does not change that. */
+static void start_if_stopped(void)
+{
+	char *status = read_if_possible(MODULE_STATUS);
+	bool stopped = status && status_is(status, "state", "stopped");
+	int fd;
+
+	free(status);
+	if (!stopped)
+		return;
+	fd = open(MODULE_CONTROL, O_WRONLY | O_CLOEXEC);
+	if (fd < 0)
+		die_errno("the histogram is stopped, and cannot be started");
+	if (write(fd, "start", strlen("start")) < 0) {
+		const char *why = status_value(
+			read_if_possible(MODULE_STATUS) ?: "", "error");
+
+		die("the histogram is stopped, and cannot be started: %s",
+		    escape(xstrndup(why, strcspn(why, "\n"))));
+	}
+	close(fd);
+	warnx("started the histogram; to stop it: echo stop > " MODULE_CONTROL);
+}
+
 void live_reset(const struct options *options)
 {
 	/* The length tells a multiplier from a plain reset. */
@@ -86,14 +117,15 @@ void live_reset(const struct options *options)
 		die_errno("cannot reset %s", path);
 	}
 	close(fd);
+	if (is_modules_profile(path))
+		start_if_stopped();
 }
 
 void live_read_module(struct input *input, const char *profile_path)
 {
 	const struct bins *bins = input->bins;
 
-	if (!live_is_profile(profile_path) ||
-	    (!strcmp(profile_path, SHARED_PROFILE) && kernel_has_own_profile()))
+	if (!is_modules_profile(profile_path))
 		return;
 
 	input->status = read_if_possible(MODULE_STATUS);

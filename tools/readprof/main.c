@@ -25,7 +25,7 @@ static const char help[] =
 	"  -s, --counters      list every bin after its function\n"
 	"  -i, --info          print only the size of a bin\n"
 	"  -n, --no-auto       take the profile to be in this machine's byte order\n"
-	"  -r, --reset         zero the running kernel's histogram\n"
+	"  -r, --reset         zero the running kernel's histogram, and start it\n"
 	"  -M, --multiplier N  zero it, and multiply the sampling rate by N\n"
 	"      --save FILE     save all that is needed to report on another machine\n"
 	"      --legacy-bins   print what readprofile does, one-bin slip included\n"

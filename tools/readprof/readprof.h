@@ -79,6 +79,10 @@ void rows_sort(struct table *table);
 void print_table(const struct table *table, const struct input *input,
 		 const struct options *options);
 
+/* status.c: what follows "@key " at the start of a line, or "". */
+const char *status_value(const char *status, const char *key);
+bool status_is(const char *status, const char *key, const char *wanted);
+
 /* advice.c */
 void advise(const struct table *table, const struct input *input);
 

@@ -88,6 +88,22 @@ test_writes_reset_and_multiply() {
 	assert_eq state "$(status state) $(status hz)" "running 2000"
 }
 
+test_readprof_starts_a_stopped_histogram() {
+	NMIPROF_MODULE=/nmiprof.ko opctl record -q true
+	insmod /kload.ko
+	for before in "loaded by opctl" "stopped by hand"; do
+		assert_eq "$before" "$(status state)" stopped
+		readprof -r 2>said
+		assert_grep 'started the histogram' said
+		kload shares 100
+		readprof -S >list
+		assert_grep ' kload_fifty' list
+		readprof -r 2>said
+		assert_no_grep . said
+		control stop
+	done
+}
+
 test_control() {
 	load_with
 	assert_eq defaults "$(cat /proc/nmiprof/control)" \
