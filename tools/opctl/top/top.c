@@ -200,7 +200,8 @@ static void refresh_view(struct top *top, bool end)
 	if (!top->screen.paused) {
 		if (!top->screen.accumulate && !(end && top->interactive))
 			profile_free(&top->shown);
-		window_add(&top->shown, &top->incoming);
+		window_add(&top->shown, &top->incoming,
+			   top->sampling.session.idle);
 		top->refreshes++;
 	}
 	window_restart(&top->incoming);
@@ -295,7 +296,6 @@ static void start_sampling(struct top *top)
 	free(target);
 	targets_warn_of_children(&options->targets);
 	top->session = session_open(options, &top->incoming);
-	session_raise_priority();
 	session_start(top->session);
 }
 
@@ -308,6 +308,7 @@ int cmd_top(int argc, char **argv)
 	top.view.paths = &top.input.paths;
 	top.screen.view = &top.view;
 	if (top.input.path) {
+		top.input.filter.no_idle = !top.sampling.session.idle;
 		input_load(&top.input, &top.shown);
 		top.view.event = input_event(&top.input, &top.shown);
 	} else {

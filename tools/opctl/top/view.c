@@ -112,11 +112,47 @@ static char *label_of(const struct profile *profile, enum grouping grouping,
 	}
 }
 
+/* What the rows and their totals leave out. */
+static void put_caveats(FILE *out, const struct profile *profile,
+			uint32_t event)
+{
+	uint64_t idle = profile->tally[TALLY_IDLE_NS], cut = 0;
+
+	for (uint32_t i = 0; i < profile->nr_samples; i++) {
+		const struct sample *sample = &profile->samples[i];
+
+		if (sample->event == event &&
+		    stack_is_cut(profile->contexts[sample->context].stack_end))
+			cut += sample->count;
+	}
+	if (idle)
+		fprintf(out, "; CPUs idle %.1f%%",
+			percent_of(idle, idle + profile->tally[TALLY_BUSY_NS]));
+	if (cut)
+		fprintf(out, "; %.1f%% of stacks cut",
+			percent_of(cut, profile->events[event].samples));
+}
+
+static char *title_of(const struct profile *profile, uint32_t event)
+{
+	const char *source = profile_info(profile, INFO_SOURCE);
+	char *text;
+	size_t size;
+	FILE *out = xopen_memstream(&text, &size);
+
+	fprintf(out, "%s: %s%s%s",
+		escape(profile_info(profile, INFO_TARGET) ?: "recording"),
+		escape(profile->events[event].name), source ? " from " : "",
+		escape(source ?: ""));
+	put_caveats(out, profile, event);
+	xclose_memstream(out);
+	return text;
+}
+
 static void add_summary(const struct top_view *view, struct page *page)
 {
 	const struct profile *profile = view->profile;
 	const struct event *event = &profile->events[view->event];
-	const char *source = profile_info(profile, INFO_SOURCE);
 	uint64_t kernel = 0;
 
 	for (uint32_t i = 0; i < profile->nr_samples; i++) {
@@ -127,11 +163,7 @@ static void add_summary(const struct top_view *view, struct page *page)
 		    mapping_is_kernel(location_mapping(profile, leaf)))
 			kernel += sample->count;
 	}
-	add_line(page, xasprintf("%s: %s%s%s",
-				 escape(profile_info(profile, INFO_TARGET) ?:
-						"recording"),
-				 escape(event->name), source ? " from " : "",
-				 escape(source ?: "")));
+	add_line(page, title_of(profile, view->event));
 	add_line(page,
 		 xasprintf("%" PRIu64 " samples in %.1f s, %" PRIu64
 			   " in the kernel, %" PRIu64 " late; %" PRIu64 " lost",

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/base/util.h"
+#include "lib/profile/idle.h"
 #include "opctl/top/window.h"
 
 /* Names are kept from one interval to the next, up to a point. */
@@ -22,7 +23,8 @@ static uint32_t copy_location(struct profile *to, const struct profile *from,
 	return profile_add_named_location(to, &location);
 }
 
-static void copy_samples(struct profile *to, const struct profile *from)
+static void copy_samples(struct profile *to, const struct profile *from,
+			 bool with_idle)
 {
 	/* Each location's number in @to, plus one. */
 	uint32_t *copies = xcalloc(from->nr_locations, sizeof(*copies));
@@ -31,9 +33,12 @@ static void copy_samples(struct profile *to, const struct profile *from)
 	for (uint32_t i = 0; i < from->nr_samples; i++) {
 		const struct sample *sample = &from->samples[i];
 		const uint32_t *frames = profile_frames(from, sample);
-		uint32_t context = profile_add_context(
-			to, &from->contexts[sample->context]);
+		const struct context *context =
+			&from->contexts[sample->context];
 
+		if (!with_idle && context->pid == IDLE_PID &&
+		    location_is_idle(from, frames[0]))
+			continue;
 		for (unsigned int depth = 0; depth < sample->depth; depth++) {
 			uint32_t *copy = &copies[frames[depth]];
 
@@ -42,13 +47,15 @@ static void copy_samples(struct profile *to, const struct profile *from)
 					1;
 			stack[depth] = *copy - 1;
 		}
-		profile_add_sample(to, sample->event, context, stack,
+		profile_add_sample(to, sample->event,
+				   profile_add_context(to, context), stack,
 				   sample->depth, sample->count);
 	}
 	free(copies);
 }
 
-void window_add(struct profile *shown, const struct profile *incoming)
+void window_add(struct profile *shown, const struct profile *incoming,
+		bool with_idle)
 {
 	while (shown->nr_events < incoming->nr_events)
 		profile_add_event(shown, &incoming->events[shown->nr_events]);
@@ -57,7 +64,7 @@ void window_add(struct profile *shown, const struct profile *incoming)
 				 incoming->info[i].value);
 	for (int i = 0; i < NR_TALLIES; i++)
 		shown->tally[i] += incoming->tally[i];
-	copy_samples(shown, incoming);
+	copy_samples(shown, incoming, with_idle);
 }
 
 void window_restart(struct profile *incoming)

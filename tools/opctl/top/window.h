@@ -8,8 +8,9 @@
 
 #include "lib/profile/profile.h"
 
-/* Adds all of @incoming to @shown, which is empty or has the same events. */
-void window_add(struct profile *shown, const struct profile *incoming);
+/* Adds @incoming to @shown, which is empty or has the same events. */
+void window_add(struct profile *shown, const struct profile *incoming,
+		bool with_idle);
 
 /* Readies @incoming for the next interval. */
 void window_restart(struct profile *incoming);
