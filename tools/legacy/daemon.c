@@ -295,7 +295,6 @@ static void run(const struct settings *settings, int starter)
 	daemon_prepare(settings, &options, &daemon.profile, false);
 	open_files(&daemon);
 	daemon.session = session_open(&options, &daemon.profile);
-	session_raise_priority();
 	listen_for_orders(&daemon);
 	leave_note(&daemon, "lock", getpid());
 	dprintf(daemon.log, "oprofiled started\n");

@@ -1,17 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0
 # What a process does to its own memory costs it its names, and nothing more.
-# machine: kernel=6.12 smp=2 icount=3
-# machine: kernel=6.12 pmu=intel smp=2 icount=3 append=nmi_watchdog=0
-# machine: kernel=6.1 smp=2 icount=3 append=secretmem.enable=1 slow
+# machine: kernel=6.12 icount=3
+# machine: kernel=6.12 pmu=intel icount=3 append=nmi_watchdog=0
+# machine: kernel=6.1 icount=3 append=secretmem.enable=1 slow
 # files: test/qemu/guest/record.sh
 # shellcheck source=../guest/record.sh
 . "$SRC/test/qemu/guest/record.sh"
 
 # Leaves the recording's heading in "heading", and the module unloaded.
 record_beside() {
-	taskset 2 "$@" >ready &
+	"$@" >ready &
 	wait_for test -s ready
-	taskset 1 thirds 100000 &
+	thirds 100000 &
 	load
 	began=$(uptime_now)
 	opctl record -g -a sleep 3 2>warnings
@@ -23,17 +23,21 @@ record_beside() {
 	cat warnings
 	assert_finished
 	report --comm thirds --focus main
-	assert_thirds thirds
-	assert_between "samples of the bystander" "$(samples)" 2500 3300
+	assert_near burn_sixty "$(share burn_sixty)" 60 5
+	named=$(samples)
 	report --sort comm
-	assert_between "samples of the culprit" "$(samples hostile)" 2500 3300
+	assert_between "all samples" "$(samples)" 2900 3500
+	assert_near "the bystander's, by name" "$named" "$(samples thirds)" 0
+	# The two share what the recorder leaves of one CPU.
+	assert_between "the culprit's" "$(samples hostile)" 1000 1600
+	assert_near "the bystander's" "$named" "$(samples hostile)" 100
 }
 
 test_secret_page_over_the_elf_header() {
 	kernel_has SECRETMEM || skip "the kernel has no memfd_secret"
 	record_beside as_user hostile secret
 	report --comm hostile
-	assert_between "named from its file" "$(share hostile spin)" 95 100
+	assert_between "named from its file" "$(share hostile burn_on)" 95 100
 }
 
 test_thread_stuck_in_mmap() {

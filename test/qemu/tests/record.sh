@@ -194,7 +194,7 @@ test_the_command_is_undisturbed() {
 	assert_exits 3 opctl record sh -c 'exit 3'
 	assert_exits 139 opctl record sh -c 'kill -SEGV $$'
 	inspect='env | grep -v ^_= | sort; grep -E "^Sig(Blk|Ign)" /proc/self/status
-		ls /proc/self/fd; cat'
+		ls /proc/self/fd; cut -d " " -f 18,19,41 /proc/self/stat; cat'
 	echo input | sh -c "$inspect" >alone
 	echo input | opctl record sh -c "$inspect" >recorded
 	diff alone recorded

@@ -15,7 +15,7 @@ test_a_thousand_busy_threads() {
 	hostile crowd 1000 9 $!
 	wait $! || true
 	opctl report -i /disk/crowded >heading
-	cat heading
+	head heading
 	assert_grep hostile heading
 	rates_hold || return 0
 	assert_between seconds "$(awk '$1 == "Time:" { print $2 }' heading)" 7 12

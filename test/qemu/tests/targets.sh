@@ -151,6 +151,15 @@ test_others_are_not_interrupted() {
 	done
 }
 
+test_top_hides_idle_cpus() {
+	[ "$pmu" = none ] || skip "a counter stands still on an idle CPU"
+	opctl top -n 1 -d 0.5 --no-stacks --idle >screen
+	assert_grep '_halt$' screen
+	opctl top -n 1 -d 0.5 --no-stacks >screen
+	assert_no_grep '_halt$' screen
+	assert_grep 'CPUs idle [0-9]' screen
+}
+
 test_habits_from_perf() {
 	opctl record --call-graph dwarf thirds 50
 	opctl report >heading

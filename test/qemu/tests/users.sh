@@ -36,11 +36,11 @@ test_nothing_of_the_kernel_or_of_others() {
 	allow
 	cp "$(which thirds)" secret-name
 	./secret-name 100000 &
-	as_user comings calls 100000 &
-	wait_for grep -qx comings /proc/$!/comm
+	as_user sh -c 'while :; do echo >/dev/null; done' &
+	wait_for as_user readlink /proc/$!/exe
 	as_user capture_stream 500 "pid=$! backtrace_depth=64" >captured
-	assert_grep comings captured
-	assert_no_grep 'secret-name|^text |_syscall|getrandom' captured
+	assert_grep busybox captured
+	assert_no_grep 'secret-name|^text |_syscall|filp_' captured
 	od -An -v -tx8 -w8 captured | sort -u >words
 	assert_no_grep '^ ffff([0-9a-e]|ffff[89a-e])' words
 

@@ -30,10 +30,12 @@ extern char __ehdr_start[];
 
 static pthread_barrier_t all_born;
 
-static KEEP_APART void spin(void)
+DEFINE_BURNER(burn_on);
+
+static void spin(void)
 {
 	for (;;)
-		burn(1000);
+		burn_on(100000);
 }
 
 static void say_ready(void)

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/priority.h"
 #include "lib/base/util.h"
 #include "lib/base/workers.h"
 
@@ -362,6 +363,7 @@ static struct queued_job *start_next(struct workers *workers, int64_t now)
 	worker->job = job;
 	worker->started_ms = now;
 	worker->sent = 0;
+	priority_lend(worker->pid);
 	send_request(workers, worker);
 	return NULL;
 }

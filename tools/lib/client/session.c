@@ -6,9 +6,10 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
+#include "lib/base/priority.h"
 #include "lib/base/util.h"
 #include "lib/client/module.h"
 #include "lib/client/pipeline.h"
@@ -21,12 +22,14 @@
 #define STACKS_BUFFER_SIZE (1 << 19)
 /* So that a flood of samples cannot keep the caller from its other work. */
 #define READS_IN_A_PUMP 64
+#define ADJUST_INTERVAL_MS 400
 
 struct session {
 	struct pipeline *pipeline;
 	struct target_watch targets;
 	int fd;
 	bool running;
+	int64_t adjust_at;
 };
 
 static int open_pinned(uint64_t cookie, void *arg)
@@ -158,6 +161,7 @@ struct session *session_open(const struct session_options *options,
 	if (write(session->fd, settings, strlen(settings)) < 0)
 		die_refused(session->fd, "sample");
 	free(settings);
+	priority_raise();
 	return session;
 }
 
@@ -167,11 +171,6 @@ void session_close(struct session *session)
 	close(session->fd);
 	pipeline_free(session->pipeline);
 	free(session);
-}
-
-void session_raise_priority(void)
-{
-	setpriority(PRIO_PROCESS, 0, PRIO_MIN);
 }
 
 /* False if there is nothing to read for now. */
@@ -192,8 +191,19 @@ static bool read_some(struct session *session)
 	return size > 0;
 }
 
+static void keep_up(struct session *session)
+{
+	int64_t now = now_ms();
+
+	if (now < session->adjust_at)
+		return;
+	session->adjust_at = now + ADJUST_INTERVAL_MS;
+	priority_adjust();
+}
+
 void session_pump(struct session *session)
 {
+	keep_up(session);
 	for (int i = 0; i < READS_IN_A_PUMP && read_some(session); i++)
 		;
 	pipeline_pump(session->pipeline);

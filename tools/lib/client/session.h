@@ -67,16 +67,13 @@ struct session_options {
 /* Whole stacks where they can be had, and else a walk of frame pointers. */
 void session_ask_for_stacks(struct session_options *options);
 
-/* The slow part: loads the module, allocates and takes the counters. */
+/*
+ * The slow part: loads the module, allocates and takes the counters.  It also raises
+ * the priority of this process; see lib/base/priority.h.
+ */
 struct session *session_open(const struct session_options *options,
 			     struct profile *profile);
 void session_close(struct session *session);
-
-/*
- * Lets this process keep up on a crowded CPU, if it has the right to.  Children
- * inherit that, so start any command first.
- */
-void session_raise_priority(void);
 
 /*
  * Both may be repeated, except for the wall clock.  After the first start the profile has its events and

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -99,14 +100,57 @@ void gzip_commit(struct gzip_writer *writer, size_t size)
 		gzip_end_member(writer);
 }
 
+static bool needs_sync(const struct gzip_writer *writer)
+{
+	return !writer->error && writer->whole >= 0;
+}
+
+/* EINVAL is a file system with nothing to sync. */
+static void note_sync_error(struct gzip_writer *writer, int error)
+{
+	if (!writer->error && error != EINVAL)
+		writer->error = error;
+}
+
+static void finish_sync(struct gzip_writer *writer)
+{
+	const struct aiocb *sync = &writer->sync;
+
+	if (!writer->is_syncing)
+		return;
+	while (aio_error(sync) == EINPROGRESS)
+		aio_suspend(&sync, 1, NULL);
+	note_sync_error(writer, aio_error(sync));
+	writer->is_syncing = false;
+}
+
 int gzip_sync(struct gzip_writer *writer)
 {
 	gzip_end_member(writer);
-	/* EINVAL is a file system with nothing to sync. */
-	if (!writer->error && writer->whole >= 0 && fdatasync(writer->fd) &&
-	    errno != EINVAL)
-		writer->error = errno;
+	finish_sync(writer);
+	if (needs_sync(writer) && fdatasync(writer->fd))
+		note_sync_error(writer, errno);
 	return writer->error;
+}
+
+int gzip_start_sync(struct gzip_writer *writer)
+{
+	/* The C library's thread is to last from one second to the next. */
+	const struct aioinit pool = { .aio_threads = 1, .aio_idle_time = 10 };
+
+	gzip_end_member(writer);
+	if (writer->is_syncing && aio_error(&writer->sync) == EINPROGRESS)
+		return writer->error;
+	finish_sync(writer);
+	if (!needs_sync(writer))
+		return writer->error;
+	aio_init(&pool);
+	writer->sync =
+		(struct aiocb){ .aio_fildes = writer->fd,
+				.aio_sigevent.sigev_notify = SIGEV_NONE };
+	writer->is_syncing = !aio_fsync(O_DSYNC, &writer->sync);
+	/* At a limit on tasks there is no thread to be had. */
+	return writer->is_syncing ? 0 : gzip_sync(writer);
 }
 
 void gzip_writer_init(struct gzip_writer *writer, int fd)
@@ -123,6 +167,7 @@ void gzip_writer_init(struct gzip_writer *writer, int fd)
 
 void gzip_writer_free(struct gzip_writer *writer)
 {
+	finish_sync(writer);
 	deflateEnd(&writer->zlib);
 	free(writer->plain.bytes);
 	free(writer->packed.bytes);

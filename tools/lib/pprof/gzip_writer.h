@@ -3,6 +3,7 @@
 #ifndef NMIPROF_LIB_PPROF_GZIP_WRITER_H
 #define NMIPROF_LIB_PPROF_GZIP_WRITER_H
 
+#include <aio.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
@@ -25,6 +26,8 @@ struct gzip_writer {
 	int fd;
 	int error; /* errno of the first failure */
 	off_t whole; /* where the last whole member ends; -1 if not a file */
+	struct aiocb sync;
+	bool is_syncing;
 	z_stream zlib;
 	struct gzip_buffer plain, packed;
 };
@@ -48,5 +51,11 @@ void gzip_end_member(struct gzip_writer *writer);
 
 /* Ends the member and syncs the file.  Returns 0, or the first errno so far. */
 int gzip_sync(struct gzip_writer *writer);
+
+/*
+ * The same, but waits for no disk, nor for a journal's thread on a crowded CPU.
+ * If the last sync is still under way, the next one covers this member.
+ */
+int gzip_start_sync(struct gzip_writer *writer);
 
 #endif

@@ -22,8 +22,9 @@ void recording_writer_wait_by(struct recording_writer *writer,
 			      bool (*wait)(void *arg), void *arg);
 
 /*
- * Appends what is new in the profile, and syncs a regular file.  Name the new
- * locations first.  All events must be there at the first call, which writes
+ * Appends what is new in the profile, and syncs a regular file: after the first
+ * call, in the background.  Name the new locations first.
+ * All events must be there at the first call, which writes
  * the header; info, tallies and the events' periods may change at any time.
  *
  * So that memory levels off, the samples are then forgotten, and at times the

@@ -527,8 +527,9 @@ static void forget(struct recording_writer *writer)
 static int flush(struct recording_writer *writer, bool finished)
 {
 	const struct profile *profile = writer->profile;
+	bool is_first = !writer->nr_strings;
 
-	if (!writer->nr_strings)
+	if (is_first)
 		put_header(writer);
 	for (uint32_t i = 0; i < profile->nr_info; i++) {
 		if (writer->info_values[i] != profile->info[i].value)
@@ -544,7 +545,8 @@ static int flush(struct recording_writer *writer, bool finished)
 	put_samples(writer);
 	put_progress(writer, finished);
 	forget(writer);
-	errno = gzip_sync(&writer->out);
+	errno = is_first || finished ? gzip_sync(&writer->out) :
+				       gzip_start_sync(&writer->out);
 	return errno ? -1 : 0;
 }
 

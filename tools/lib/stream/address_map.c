@@ -78,9 +78,6 @@ static void make_nameless(struct address_map *map, struct mapping *image,
 	*image = (struct mapping){ MAPPING_FILE,
 				   strtab_intern(&map->strings, path), "",
 				   .mtime = MAPPING_UNNAMED };
-	image->problem = flags & NP_FILE_LOCKED ?
-				 "their process kept its mappings locked" :
-				 "it was rewritten before it could be read";
 	free(path);
 }
 

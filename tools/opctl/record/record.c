@@ -45,6 +45,8 @@ static void summarize(const struct profile *profile, const char *path)
 	warnx("%" PRIu64 " samples from the %s source are in %s",
 	      profile_samples(profile), profile_info(profile, INFO_SOURCE),
 	      strcmp(path, "-") != 0 ? escape(path) : "the standard output");
+	heading_warn_left_out(profile);
+	heading_warn_waited(profile);
 	for (uint32_t i = 0; i < profile->nr_events; i++)
 		if (!profile->events[i].samples)
 			heading_warn_few(profile, i, 0);

@@ -112,7 +112,6 @@ static void start_command(struct run *run)
 	child_start(&child, options->argv, signals_hold(),
 		    !strcmp(options->path, "-"));
 	run->command = child.pid;
-	session_raise_priority();
 	child_release(&child);
 }
 
@@ -231,8 +230,6 @@ int record_run(const struct run_options *given, struct profile *profile,
 	cpu_ns_before = children_cpu_ns();
 	if (options.argv)
 		start_command(&run);
-	else
-		session_raise_priority();
 	record(&run);
 	finish(&run, cpu_ns_before);
 	wait_for_command(&run);
