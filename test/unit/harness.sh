@@ -76,6 +76,25 @@ test_machines_are_combined_and_chosen() {
 		'kernel=6.1 pmu=amd append=a=1,2 test_2'
 }
 
+test_layers_are_checked() {
+	mkdir -p module/core module/pmu tools/lib/base
+	echo '#include "core/a.h"' >module/pmu/event.h
+	echo '#include "core/b.h"' >module/core/a.c
+	: >module/core/a.h
+	: >module/core/b.h
+	"$SRC/test/layers" .
+
+	echo '#include "a.h"' >module/core/b.c
+	assert_fails 'loop' "$SRC/test/layers" .
+	rm module/core/b.c
+	: >module/pmu/other.h
+	echo '#include "pmu/other.h"' >module/core/b.h
+	echo '#include "core/a.h"' >tools/lib/base/util.c
+	"$SRC/test/layers" . >log && fail "it passed"
+	assert_grep 'b.h:1: module/core may not include module/pmu/other.h' log
+	assert_grep 'util.c:1: tools/lib/base may not include module/core/a.h' log
+}
+
 test_mistakes_are_refused() {
 	assert_fails "no test is named 'absent'" "$SRC/test/run" absent
 	write_test empty ''
