@@ -4,6 +4,7 @@
 #define _NMIPROF_THREADS_H
 
 #include <linux/hash.h>
+#include <linux/rculist.h>
 #include <linux/rculist_nulls.h>
 #include <linux/sched.h>
 
