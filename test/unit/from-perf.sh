@@ -22,6 +22,23 @@ test_options_that_are_lacking_are_answered() {
 	assert_no_grep "perf's" .stderr
 }
 
+# --help comes last, so nothing is sampled or read.
+test_usual_options_are_taken() {
+	while read -r command options; do
+		# shellcheck disable=SC2086 # a list of options
+		opctl "$command" $options --help >out
+		assert_grep '^Usage: ' out
+	done <<-EOF
+		record --all-cpus -C 0 -p 1 -t 1 -u 0 -G / -e cpu-clock -F 99 -c 1 -g -T -o f -q
+		record --call-graph dwarf,4096 --call-graph fp --freq 99 --count 1 --cpu 0
+		top --all-cpus -C 0 -p 1 -e cycles -F 99 -g -d 1 -s comm
+		report --stdio --children --no-children -g graph,0.5,caller -G --percent-limit 1
+		report --sort comm,dso,sym,srcline,pid,cpu --comms a --dsos a --symbols a -C 0 -n -U
+		report --header-only -k f --kallsyms f --symfs d --pid 1 --tid 1
+		stat -e {cycles,cs} -ddd -a -C 0 -A -p 1 --per-thread -i -r 2 -I 100 -x, -n -Bgv
+	EOF
+}
+
 test_bad_options_of_stat() {
 	assert_fails "put ':u' after each event" opctl stat -e '{cycles,branches}:u' true
 	assert_fails 'takes a list' opctl stat -C '0 source=pmu' true

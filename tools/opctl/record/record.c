@@ -58,6 +58,7 @@ static void parse_options(struct run_options *options, bool *quiet, int argc,
 	static const struct option long_options[] = {
 		SAMPLING_OPTIONS,
 		{ "all", no_argument, NULL, 'a' },
+		{ "all-cpus", no_argument, NULL, 'a' },
 		{ "timestamp", no_argument, NULL, 'T' },
 		{ "output", required_argument, NULL, 'o' },
 		{ "quiet", no_argument, NULL, 'q' },

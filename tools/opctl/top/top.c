@@ -48,6 +48,7 @@ static const struct option long_options[] = {
 	SAMPLING_OPTIONS,
 	NAMING_OPTIONS,
 	{ "all", no_argument, NULL, 'a' },
+	{ "all-cpus", no_argument, NULL, 'a' },
 	{ "delay", required_argument, NULL, 'd' },
 	{ "filter", required_argument, NULL, OPTION_FILTER },
 	{ "help", no_argument, NULL, 'h' },
