@@ -8,8 +8,11 @@ static enum step get_vdso(const struct table_store *store,
 			  const struct mapping *mapping, const struct abi *abi,
 			  const struct unwind_tables **tables)
 {
+	bool is_vdso = !strcmp(mapping->path, "[vdso]") ||
+		       !strcmp(mapping->path, "[vdso32]");
+
 	/* arm64's has no tables, and keeps frame pointers. */
-	if (abi->id == NP_ABI_ARM64 || strcmp(mapping->path, "[vdso]") != 0)
+	if (abi->id == NP_ABI_ARM64 || !is_vdso)
 		return STEP_NO_RULE;
 	*tables = store->vdsos[abi->id];
 	return *tables ? STEP_DONE : STEP_NO_TABLES;
