@@ -258,21 +258,38 @@ static void select_chosen(const struct matches *matches, bool *set)
 	free(functions);
 }
 
+static void find_symbol(struct matches *matches, const char *symbol)
+{
+	const char *at = strrchr(symbol, '@');
+
+	find_matches(matches, symbol, NULL);
+	if (at && matches->best < FIT_TAIL) {
+		char *name = xstrndup(symbol, at - symbol);
+
+		clear_matches(matches);
+		find_matches(matches, name, at + 1);
+		free(name);
+	}
+}
+
+bool input_has_function(const struct profile *profile, const char *symbol)
+{
+	struct matches matches = { .profile = profile };
+	bool found;
+
+	find_symbol(&matches, symbol);
+	found = matches.best >= FIT_TAIL;
+	clear_matches(&matches);
+	return found;
+}
+
 bool *input_symbol(const struct profile *profile, const char *symbol)
 {
 	bool *set = xcalloc(profile->nr_locations, sizeof(*set));
 	struct matches matches = { .profile = profile };
-	const char *at = strrchr(symbol, '@');
 	bool has_offset = select_offset(profile, symbol, set);
 
-	find_matches(&matches, symbol, NULL);
-	if (at && matches.best < FIT_TAIL) {
-		char *name = xstrndup(symbol, at - symbol);
-
-		clear_matches(&matches);
-		find_matches(&matches, name, at + 1);
-		free(name);
-	}
+	find_symbol(&matches, symbol);
 	if (matches.count)
 		choose(&matches);
 	if (matches.best >= FIT_TAIL) {

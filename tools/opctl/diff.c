@@ -28,7 +28,8 @@ static const char help[] =
 	"      --inclusive      count each function with its callees\n"
 	"      --flame          draw a differential flame graph, as SVG\n"
 	"      --tsv            CHANGE BEFORE AFTER NOISE VERDICT IMAGE SYMBOL, for scripts\n"
-	"  -o, --output FILE    write to FILE\n" SELECT_HELP NAMING_HELP "\n"
+	"  -o, --output FILE    write to FILE\n" SELECT_HELP INLINE_HELP
+		NAMING_HELP "\n"
 	"Examples:\n"
 	"  opctl record -o old.pb.gz ./old && opctl record -o new.pb.gz ./new\n"
 	"  opctl diff old.pb.gz new.pb.gz\n"
@@ -43,6 +44,7 @@ enum {
 
 static const struct option long_options[] = {
 	SELECT_OPTIONS,
+	INLINE_OPTIONS,
 	NAMING_OPTIONS,
 	{ "flame", no_argument, NULL, OPTION_FLAME },
 	{ "help", no_argument, NULL, 'h' },

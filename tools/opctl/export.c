@@ -68,6 +68,11 @@ static void check_format(struct options *options, const char *format)
 	if (!folded && (options->mark_kernel || options->merge_tasks))
 		usage_error(
 			"--mark-kernel and --merge-tasks are for --format folded");
+	if (options->gmon && options->input.inlines)
+		usage_error("gmon.out has no place for inlined functions");
+	/* That format has them in any case, within its locations. */
+	if (options->pprof)
+		options->input.inlines = false;
 	if (folded && options->image)
 		usage_error("--image is for --format gmon and pprof");
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/analysis/aggregate.h"
+#include "lib/analysis/inlines.h"
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/symbols/debuginfod.h"
@@ -63,6 +64,9 @@ bool input_option(struct input *input, int option, const char *argument)
 	case OPTION_NO_IDLE:
 		filter->no_idle = true;
 		break;
+	case OPTION_INLINE:
+		input->inlines = true;
+		break;
 	default:
 		return false;
 	}
@@ -89,6 +93,35 @@ void input_name(const struct image_paths *paths, struct profile *profile)
 	progress_end();
 }
 
+/* The first that is sought and is no function of the profile, or NULL. */
+static const char *missing_function(const struct input *input,
+				    const struct profile *profile)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(input->sought); i++) {
+		const char *symbol = input->sought[i];
+
+		if (symbol && strncmp(symbol, "0x", 2) != 0 &&
+		    !input_has_function(profile, symbol))
+			return symbol;
+	}
+	return NULL;
+}
+
+static void add_inlines(const struct input *input, struct profile *profile)
+{
+	const char *missing = input->inlines ? NULL :
+					       missing_function(input, profile);
+
+	if (!input->inlines && !missing)
+		return;
+	progress_begin("Finding inlined functions");
+	inlines_expand(profile, &input->paths);
+	progress_end();
+	if (missing && input_has_function(profile, missing))
+		warnx("%s is inlined, so this is as with --inline",
+		      escape(missing));
+}
+
 void input_load(const struct input *input, struct profile *profile)
 {
 	unsigned int omit = input->omit;
@@ -102,6 +135,7 @@ void input_load(const struct input *input, struct profile *profile)
 					       .timed = input->timed });
 	profile_seal(profile);
 	input_name(&input->paths, profile);
+	add_inlines(input, profile);
 }
 
 uint32_t input_event(const struct input *input, const struct profile *profile)

@@ -35,6 +35,7 @@ enum {
 	OPTION_STATE,
 	OPTION_TIME,
 	OPTION_NO_IDLE,
+	OPTION_INLINE,
 };
 
 #define OPTION_LIST(...) __VA_ARGS__
@@ -76,13 +77,16 @@ enum {
 	"      --time START,END only these seconds from the start\n"	\
 	"      --no-idle        leave out the samples of idle CPUs\n"
 
+#define INLINE_OPTIONS OPTION_LIST({ "inline", no_argument, NULL, OPTION_INLINE })
+#define INLINE_HELP "      --inline         take inlined functions as frames\n"
+
 #define INPUT_LETTERS "i:" SELECT_LETTERS NAMING_LETTERS
 #define INPUT_OPTIONS OPTION_LIST(				\
 	{ "input", required_argument, NULL, 'i' },		\
-	SELECT_OPTIONS, NAMING_OPTIONS)
+	SELECT_OPTIONS, INLINE_OPTIONS, NAMING_OPTIONS)
 #define INPUT_HELP							\
 	"  -i, --input FILE     read FILE or -, not nmiprof.pb.gz\n"	\
-	SELECT_HELP NAMING_HELP
+	SELECT_HELP INLINE_HELP NAMING_HELP
 /* clang-format on */
 
 /* Start with it zeroed. */
@@ -92,6 +96,9 @@ struct input {
 	struct filter filter;
 	struct image_paths paths;
 	unsigned int omit; /* OMIT_* for what the command will not look at */
+	bool inlines;
+	/* What it will give to input_symbol(): these may need the inlines. */
+	const char *sought[2];
 	bool timed; /* it will look at the samples' times */
 };
 
@@ -112,5 +119,8 @@ uint32_t input_event(const struct input *input, const struct profile *profile);
  * Says what that was taken to be, or dies with the nearest names.
  */
 bool *input_symbol(const struct profile *profile, const char *symbol);
+
+/* Would that find a function? */
+bool input_has_function(const struct profile *profile, const char *symbol);
 
 #endif

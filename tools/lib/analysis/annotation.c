@@ -16,6 +16,19 @@ static void add_samples(const struct annotation *annotation, uint64_t *sum,
 		sum[event] += samples[event];
 }
 
+/* Where in @function the sample counts, or PROFILE_NONE. */
+static uint32_t place_in(const struct profile *profile,
+			 const struct sample *sample, uint32_t function)
+{
+	const uint32_t *frames = profile_frames(profile, sample);
+	bool with_callees = event_is_wall(&profile->events[sample->event]);
+
+	for (unsigned int i = 0; i < (with_callees ? sample->depth : 1); i++)
+		if (profile->locations[frames[i]].function == function)
+			return frames[i];
+	return PROFILE_NONE;
+}
+
 void annotation_init(struct annotation *annotation,
 		     const struct profile *profile, uint32_t function)
 {
@@ -25,18 +38,18 @@ void annotation_init(struct annotation *annotation,
 	*annotation = (struct annotation){ .nr_events = profile->nr_events };
 	for (uint32_t i = 0; i < profile->nr_samples; i++) {
 		const struct sample *sample = &profile->samples[i];
-		uint32_t id = profile_frames(profile, sample)[0];
-		const struct location *location = &profile->locations[id];
+		uint32_t id = place_in(profile, sample, function);
 
-		if (location->function != function)
+		if (id == PROFILE_NONE)
 			continue;
 		if (!by_location[id]) {
 			by_location[id] =
 				xcalloc(profile->nr_events, sizeof(uint64_t));
-			*ARRAY_APPEND(annotation->offsets,
-				      annotation->nr_offsets) =
-				(struct offset_sum){ location->offset,
-						     by_location[id] };
+			*ARRAY_APPEND(
+				annotation->offsets,
+				annotation->nr_offsets) = (struct offset_sum){
+				profile->locations[id].offset, by_location[id]
+			};
 		}
 		by_location[id][sample->event] += sample->count;
 		annotation->samples[sample->event] += sample->count;

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* One function's own samples, summed by instruction and by line of source. */
+/*
+ * One function's own samples, summed by instruction and by line of source.  A wait
+ * is always in a callee, so wall-clock samples count at the call too.
+ */
 #ifndef NMIPROF_LIB_ANALYSIS_ANNOTATION_H
 #define NMIPROF_LIB_ANALYSIS_ANNOTATION_H
 

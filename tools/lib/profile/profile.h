@@ -238,6 +238,7 @@ struct profile {
 	uint64_t resolution_ns;
 	/* Samples in a stretch that may as well have been just outside it. */
 	uint64_t shared_out;
+	uint32_t nr_inlined; /* the last locations are from inlines_expand() */
 	bool walks_judged; /* by mark_short_walks() */
 	bool unfinished; /* the recorder is running, or did not end cleanly */
 	/* While this is above 0, a flush forgets no location. */

@@ -407,7 +407,10 @@ static void set_function(struct lines *lines, Dwarf_Die *unit, Dwarf_Die *scope,
 			 struct source_place *place)
 {
 	const char *file = file_attribute(scope, DW_AT_decl_file);
+	Dwarf_Attribute name;
 
+	place->linkage_name = dwarf_formstring(
+		dwarf_attr_integrate(scope, DW_AT_linkage_name, &name));
 	place->function =
 		strtab_intern(&lines->strings, dwarf_diename(scope) ?: "");
 	place->first_line = 0;

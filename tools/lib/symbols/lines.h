@@ -7,10 +7,14 @@
 
 #define LINES_MAX_FRAMES 64
 
-/* Strings last until lines_close(), and are equal only if their pointers are. */
+/*
+ * Strings last until lines_close().  The first two are equal only if their
+ * pointers are.
+ */
 struct source_place {
 	const char *file; /* absolute, if the compiler gave its directory */
 	const char *function; /* "" if unknown */
+	const char *linkage_name; /* its mangled name, or NULL */
 	unsigned int line;
 	unsigned int first_line; /* of the function; 0 if not in @file */
 };

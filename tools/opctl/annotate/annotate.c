@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "lib/analysis/inlines.h"
 #include "lib/base/escape.h"
 #include "opctl/annotate/listing.h"
 #include "opctl/commands.h"
@@ -108,10 +109,9 @@ static int compare_listings(const void *left, const void *right)
 
 /* Static functions and overloads may share a name.  The hottest comes first. */
 static void find_functions(struct listings *all, const struct listing *common,
-			   const char *symbol)
+			   const char *symbol, const bool *locations)
 {
 	const struct profile *profile = common->profile;
-	bool *locations = input_symbol(profile, symbol);
 	bool *added = xcalloc(profile->nr_functions, sizeof(*added));
 	bool named = false;
 
@@ -124,7 +124,6 @@ static void find_functions(struct listings *all, const struct listing *common,
 		add_function(all, common, function);
 		named = added[function] = true;
 	}
-	free(locations);
 	free(added);
 	if (!named)
 		die("%s is in no known function; 'opctl report' says how to name it",
@@ -218,7 +217,7 @@ static void print_listing(const struct listing *listing,
 		listing_print_source(listing);
 }
 
-static int annotate(const struct profile *profile,
+static int annotate(const struct profile *profile, const bool *locations,
 		    const struct options *options)
 {
 	const struct input *input = &options->input;
@@ -235,7 +234,7 @@ static int annotate(const struct profile *profile,
 	common.first_event = input_event(input, profile);
 	common.end_event = input->event ? common.first_event + 1 :
 					  profile->nr_events;
-	find_functions(&all, &common, options->symbol);
+	find_functions(&all, &common, options->symbol, locations);
 
 	for (size_t i = 0; i < all.count; i++) {
 		struct listing *listing = &all.listings[i];
@@ -264,11 +263,18 @@ int cmd_annotate(int argc, char **argv)
 {
 	struct options options = { .input.omit = OMIT_CONTEXT };
 	struct profile profile = {};
+	bool *locations;
 	int status;
 
 	parse_options(&options, argc, argv);
+	options.input.sought[0] = options.symbol;
 	input_load(&options.input, &profile);
-	status = annotate(&profile, &options);
+	locations = input_symbol(&profile, options.symbol);
+	if (profile.nr_inlined && inlines_fold(&profile, locations))
+		warnx("these are the samples of %s alone, in each function that holds its code",
+		      escape(options.symbol));
+	status = annotate(&profile, locations, &options);
+	free(locations);
 	profile_free(&profile);
 	return status;
 }

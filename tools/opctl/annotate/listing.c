@@ -7,6 +7,7 @@
 
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
+#include "opctl/amount.h"
 #include "opctl/annotate/listing.h"
 #include "opctl/terminal.h"
 
@@ -116,10 +117,17 @@ void listing_print_heading(const struct listing *listing)
 	printf("%s%s%s in %s\n", colour(COLOUR_BOLD),
 	       escape(listing->function->name), colour(COLOUR_PLAIN),
 	       escape(binary_path(listing->binary)));
-	for (uint32_t e = listing->first_event; e < listing->end_event; e++)
-		printf("  %s: %" PRIu64 " samples, %.2f%% of all\n",
-		       escape(events[e].name), listing->sums.samples[e],
-		       percent_of(listing->sums.samples[e], events[e].samples));
+	for (uint32_t e = listing->first_event; e < listing->end_event; e++) {
+		uint64_t samples = listing->sums.samples[e];
+
+		printf("  %s: %" PRIu64 " samples, %.2f%% of all",
+		       escape(events[e].name), samples,
+		       percent_of(samples, events[e].samples));
+		if (event_is_timed_wall(&events[e]))
+			printf("; %s, with its callees",
+			       amount_of_samples(&events[e], samples).text);
+		putchar('\n');
+	}
 	print_hottest(listing);
 
 	printf("\n %s", colour(COLOUR_BOLD));

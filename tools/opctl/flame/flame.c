@@ -142,6 +142,7 @@ int cmd_flame(int argc, char **argv)
 	struct profile profile = {};
 
 	parse_options(&options, argc, argv);
+	options.input.sought[0] = options.focus;
 	input_load(&options.input, &profile);
 	make_graph(&profile, &options);
 	profile_free(&profile);

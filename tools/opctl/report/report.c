@@ -110,6 +110,8 @@ static void load(struct report *report)
 
 	if (!wants_stacks(report))
 		report->input.omit |= OMIT_CALLERS;
+	report->input.sought[0] = report->focus;
+	report->input.sought[1] = report->subject;
 	input_load(&report->input, report->profile);
 	if (wants_stacks(report) && profile->nr_samples &&
 	    !profile_has_stacks(profile)) {
