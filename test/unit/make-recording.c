@@ -11,6 +11,8 @@
  *	state NAME
  *	stack END			"whole", "no_rule"...
  *	time NS [SPAN-NS]		a span of 250 ms unless given
+ *	command LINE			of the task's process
+ *	ask				reads command lines, as the recorder does
  *	sample EVENT COUNT FRAME...	innermost first
  *	name				names locations, as the recorder does
  *	flush				ends a gzip member
@@ -26,6 +28,7 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
+#include "lib/client/command_lines.h"
 #include "lib/pprof/recording_format.h"
 #include "lib/profile/cgroup.h"
 #include "lib/symbols/namer.h"
@@ -196,6 +199,18 @@ static void name(struct namer *namer, struct workers *workers)
 	namer_settle(namer, true);
 }
 
+static void ask(struct workers *workers)
+{
+	static struct command_lines lines = { .profile = &profile };
+	int64_t deadline = now_ms() + 60000;
+
+	lines.workers = workers;
+	command_lines_ask(&lines);
+	while (workers_wait(workers, deadline))
+		;
+	command_lines_end_round(&lines);
+}
+
 int main(void)
 {
 	struct live_files files = { .profile = &profile,
@@ -214,6 +229,8 @@ int main(void)
 		verb = word(&line);
 		if (!strcmp(verb, "name"))
 			name(namer, files.workers);
+		else if (!strcmp(verb, "ask"))
+			ask(files.workers);
 		else if (!strcmp(verb, "crash"))
 			_exit(0);
 		else if (!strcmp(verb, "flush") && recording_flush(writer))
@@ -226,6 +243,11 @@ int main(void)
 			add_event(line);
 		else if (!strcmp(verb, "task"))
 			set_task(line);
+		else if (!strcmp(verb, "command"))
+			profile_add_command(
+				&profile,
+				&(struct command_line){ task.pid, task.exe,
+							decode(line) });
 		else if (!strcmp(verb, "cgroup"))
 			set_cgroup(line);
 		else if (!strcmp(verb, "state"))

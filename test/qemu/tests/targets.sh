@@ -171,3 +171,11 @@ test_habits_from_perf() {
 	assert_fails 'dwarf and fp' opctl record --call-graph=lbr true
 	assert_fails 'not both' opctl record -c 100000 -F 10 true
 }
+
+test_command_lines_only_on_request() {
+	start wanted
+	opctl record -q -p $! sleep 0.4
+	assert_eq "unasked" "$(zcat nmiprof.pb.gz | grep -c 'wanted 100000')" 0
+	opctl record -q --command-lines -p $! sleep 0.4
+	assert_eq "asked" "$(opctl report --tsv --sort pid | cut -f 5)" "./wanted 100000"
+}

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/base/clock.h"
 #include "lib/base/util.h"
+#include "lib/client/command_lines.h"
 #include "lib/client/pipeline.h"
 #include "lib/stream/stream.h"
 #include "lib/symbols/kernel_notes.h"
@@ -16,6 +17,7 @@ struct pipeline {
 	struct live_tables tables;
 	struct unwinder *unwinder;
 	struct namer *namer;
+	struct command_lines commands;
 	/* For a System.map or vmlinux, which are the user's own; or NULL. */
 	struct symbolizer *kernel;
 	char *sysroot;
@@ -91,6 +93,8 @@ struct pipeline *pipeline_new(struct profile *profile,
 		.open_cookie = options->open_cookie,
 		.arg = options->arg,
 	};
+	pipeline->commands.profile = profile;
+	pipeline->commands.workers = pipeline->workers;
 	pipeline->namer = namer_new(&pipeline->files);
 	pipeline->unwinder = unwinder_new(profile, &unwinding, &decoding);
 	pipeline->tables.files = &pipeline->files;
@@ -105,6 +109,7 @@ void pipeline_free(struct pipeline *pipeline)
 	live_tables_free(&pipeline->tables);
 	unwinder_free(pipeline->unwinder);
 	stream_free(pipeline->stream);
+	command_lines_free(&pipeline->commands);
 	namer_free(pipeline->namer);
 	live_files_free(&pipeline->files);
 	symbolizer_free(pipeline->kernel);
@@ -132,6 +137,8 @@ int pipeline_fd(const struct pipeline *pipeline)
 void pipeline_pump(struct pipeline *pipeline)
 {
 	workers_pump(pipeline->workers);
+	if (pipeline->options.command_lines)
+		command_lines_ask(&pipeline->commands);
 	namer_ask_early(pipeline->namer);
 }
 
@@ -156,13 +163,17 @@ static void collect(struct pipeline *pipeline, bool all)
 		finish_unwinding(pipeline, now + PIPELINE_FINAL_MS / 2);
 	else
 		unwinder_resume(pipeline->unwinder);
+	if (pipeline->options.command_lines)
+		command_lines_ask(&pipeline->commands);
 	namer_ask(pipeline->namer, all);
 	if (pipeline->kernel)
 		symbolizer_run(pipeline->kernel);
-	while (namer_is_busy(pipeline->namer, since) &&
+	while ((namer_is_busy(pipeline->namer, since) ||
+		(all && pipeline->commands.nr_jobs)) &&
 	       workers_wait(pipeline->workers, deadline))
 		;
 	namer_settle(pipeline->namer, all);
+	command_lines_end_round(&pipeline->commands);
 }
 
 void pipeline_collect(struct pipeline *pipeline)

@@ -28,6 +28,7 @@ struct pipeline;
 struct pipeline_options {
 	struct image_paths paths;
 	unsigned int max_depth; /* of unwound stacks; 0 for PROFILE_MAX_DEPTH */
+	bool command_lines; /* keep those of the sampled processes */
 	/* Optional.  A new O_PATH descriptor, or -1 to go by the path. */
 	int (*open_cookie)(uint64_t cookie, void *arg);
 	void *arg;

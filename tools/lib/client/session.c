@@ -144,6 +144,7 @@ struct session *session_open(const struct session_options *options,
 	const struct pipeline_options processing = {
 		.paths = options->paths,
 		.max_depth = options->depth ? options->depth + 1 : 0,
+		.command_lines = options->command_lines,
 		.open_cookie = open_pinned,
 		.arg = session,
 	};

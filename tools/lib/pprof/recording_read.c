@@ -139,6 +139,12 @@ static void read_progress(struct reader *reader, const Pprof__Progress *entry)
 	for (size_t i = 0; i < entry->n_info; i++)
 		profile_set_info(latest, entry->info[i]->key,
 				 entry->info[i]->value);
+	for (size_t i = 0; i < entry->n_commands; i++)
+		profile_add_command(
+			reader->profile,
+			&(struct command_line){ entry->commands[i]->pid,
+						entry->commands[i]->exe,
+						entry->commands[i]->line });
 	if (entry->n_tallies)
 		memset(latest->tally, 0, sizeof(latest->tally));
 	for (size_t i = 0; i < entry->n_tallies; i++)

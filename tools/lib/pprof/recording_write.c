@@ -477,6 +477,25 @@ static void put_info(struct recording_writer *writer, const struct info *info)
 	free(entry.value);
 }
 
+static void put_command(struct recording_writer *writer,
+			const struct command_line *command)
+{
+	Pprof__Profile message = PPROF__PROFILE__INIT;
+	Pprof__Progress progress = PPROF__PROGRESS__INIT, *updates = &progress;
+	Pprof__Command entry = PPROF__COMMAND__INIT, *list = &entry;
+
+	entry.pid = command->pid;
+	entry.exe = xstrndup(command->exe, STRING_LIMIT);
+	entry.line = xstrndup(command->line, STRING_LIMIT);
+	progress.n_commands = 1;
+	progress.commands = &list;
+	message.n_progress = 1;
+	message.progress = &updates;
+	put(writer, &message);
+	free(entry.exe);
+	free(entry.line);
+}
+
 static void put_progress(struct recording_writer *writer, bool finished)
 {
 	const struct profile *profile = writer->profile;
@@ -540,6 +559,8 @@ static int flush(struct recording_writer *writer, bool finished)
 		put_mapping(writer, &profile->mappings[writer->nr_mappings]);
 	for (uint32_t i = 0; i < profile->nr_mappings; i++)
 		put_problem(writer, i);
+	for (uint32_t i = 0; i < profile->nr_commands; i++)
+		put_command(writer, &profile->commands[i]);
 	put_functions(writer);
 	put_locations(writer);
 	put_samples(writer);

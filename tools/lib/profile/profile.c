@@ -43,6 +43,9 @@ void profile_forget_samples(struct profile *profile)
 	index_clear(&profile->sample_index);
 	index_clear(&profile->stack_index);
 	index_clear(&profile->context_index);
+	profile->nr_commands = 0;
+	index_clear(&profile->command_index);
+	strtab_free(&profile->command_lines);
 }
 
 void profile_forget_locations(struct profile *profile)
@@ -81,6 +84,9 @@ void profile_free(struct profile *profile)
 	free(profile->frames);
 	free(profile->info);
 	free(profile->cuts);
+	free(profile->commands);
+	index_free(&profile->command_index);
+	strtab_free(&profile->command_lines);
 	*profile = (struct profile){};
 }
 

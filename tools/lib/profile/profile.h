@@ -180,6 +180,18 @@ struct cut {
 	enum stack_end cause;
 };
 
+/* How a process was started, if the recorder was asked to keep that. */
+struct command_line {
+	uint32_t pid;
+	const char *exe; /* as in its contexts */
+	const char *line; /* the arguments, with spaces between */
+};
+
+static inline uint32_t command_hash(uint32_t pid, const char *exe)
+{
+	return hash_finish(hash_word(pid, (uintptr_t)exe));
+}
+
 /* Sums over the recording.  Those up to TALLY_LOST_OTHER are lost samples. */
 enum tally {
 	TALLY_LOST_CPU_BUFFER,
@@ -229,8 +241,10 @@ struct profile {
 	uint32_t *frames;
 	struct info *info;
 	struct cut *cuts;
+	struct command_line *commands;
 	uint32_t nr_events, nr_mappings, nr_functions, nr_locations;
 	uint32_t nr_contexts, nr_samples, nr_frames, nr_info, nr_cuts;
+	uint32_t nr_commands;
 
 	uint64_t start_ns; /* since the epoch; 0 if unknown */
 	uint64_t tally[NR_TALLIES];
@@ -245,9 +259,10 @@ struct profile {
 	unsigned int holds;
 
 	/* private: */
-	struct strtab strings, names;
+	struct strtab strings, names, command_lines;
 	struct index mapping_index, function_index, location_index;
 	struct index context_index, sample_index, stack_index, cut_index;
+	struct index command_index;
 	bool has_stacks;
 	uint32_t generation; /* counts calls of profile_forget_locations() */
 	/* Locations whose function was set since the samples were forgotten. */
@@ -319,10 +334,18 @@ void profile_count_context(struct profile *profile, uint32_t event,
 			   const struct context *context, uint32_t last,
 			   unsigned int depth, uint64_t count);
 
+/* A second, different line for one PID and program makes it INFO_VARIOUS. */
+void profile_add_command(struct profile *profile,
+			 const struct command_line *command);
+
+/* The line of one of the profile's own contexts, or "". */
+const char *profile_command(const struct profile *profile,
+			    const struct context *context);
+
 /* Saves memory.  What is added later is not summed with what is there. */
 void profile_seal(struct profile *profile);
 
-/* Drops all samples and contexts.  The events' totals stay. */
+/* Drops all samples, contexts and commands.  The events' totals stay. */
 void profile_forget_samples(struct profile *profile);
 
 /* The same, and all locations and functions too.  Mappings stay. */

@@ -16,6 +16,10 @@
 #include "opctl/record/signals.h"
 #include "opctl/unnamed.h"
 
+enum {
+	OPTION_COMMAND_LINES = 256,
+};
+
 static const char help[] =
 	"Usage: opctl record [OPTION]... COMMAND [ARGUMENT]...\n"
 	"       opctl record [OPTION]... TARGET... [COMMAND [ARGUMENT]...]\n"
@@ -23,6 +27,7 @@ static const char help[] =
 	"target, from -a to -C, a command only sets how long; else press Ctrl-C.\n\n"
 	"  -a, --all                  the whole machine\n" SAMPLING_HELP
 	"  -T, --timestamp            keep each sample's own time\n"
+	"      --command-lines        keep processes' arguments, which may be secret\n"
 	"  -o, --output FILE          write FILE or -, not nmiprof.pb.gz\n"
 	"  -q, --quiet                print only warnings and errors\n"
 	"  -h, --help                 print this\n\n"
@@ -60,6 +65,7 @@ static void parse_options(struct run_options *options, bool *quiet, int argc,
 		{ "all", no_argument, NULL, 'a' },
 		{ "all-cpus", no_argument, NULL, 'a' },
 		{ "timestamp", no_argument, NULL, 'T' },
+		{ "command-lines", no_argument, NULL, OPTION_COMMAND_LINES },
 		{ "output", required_argument, NULL, 'o' },
 		{ "quiet", no_argument, NULL, 'q' },
 		{ "help", no_argument, NULL, 'h' },
@@ -74,6 +80,8 @@ static void parse_options(struct run_options *options, bool *quiet, int argc,
 			options->all = true;
 		} else if (c == 'T') {
 			sampling.session.timestamps = true;
+		} else if (c == OPTION_COMMAND_LINES) {
+			sampling.session.command_lines = true;
 		} else if (c == 'o') {
 			options->path = optarg;
 		} else if (c == 'q') {

@@ -86,6 +86,8 @@ const char *cell(const struct report *report, const struct row *row,
 		return number_cell(context->tid, buffer);
 	case COLUMN_COMM:
 		return text_cell(context->comm);
+	case COLUMN_COMMAND:
+		return text_cell(profile_command(report->profile, context));
 	case COLUMN_EXE:
 		return text_cell(context->exe);
 	default:

@@ -22,7 +22,7 @@ static const struct sort_key {
 	{ "comm", BY_COMM, SHOW(COMM), OMIT_COMM },
 	{ "exe", BY_EXE, SHOW(EXE), OMIT_EXE },
 	{ "pid", BY_PID, SHOW(PID) | SHOW(COMM),
-	  OMIT_PID | OMIT_TID | OMIT_COMM },
+	  OMIT_PID | OMIT_TID | OMIT_COMM | OMIT_EXE },
 	{ "tid", BY_TID, SHOW(TID) | SHOW(COMM), OMIT_TID | OMIT_COMM },
 	{ "cpu", BY_CPU, SHOW(CPU), OMIT_CPU },
 	{ "cgroup", BY_CGROUP, SHOW(CGROUP), OMIT_CGROUP },

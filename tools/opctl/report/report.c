@@ -119,6 +119,8 @@ static void load(struct report *report)
 			die("the recording has no call stacks; record with -g");
 		warnx("the recording has no call stacks; record with -g to count what functions call");
 	}
+	if (report->query.by & BY_PID && profile->nr_commands)
+		report->columns |= SHOW(COMMAND);
 	mark_short_walks(report->profile);
 	if (report->query.by & BY_TIME)
 		choose_step(report);

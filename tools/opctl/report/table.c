@@ -9,8 +9,8 @@
 #include "opctl/terminal.h"
 
 static const char *const column_titles[NR_COLUMNS] = {
-	"TIME", "STATE", "CONTAINER", "CGROUP", "CPU",	"PID",	  "TID",
-	"COMM", "EXE",	 "IMAGE",     "OFFSET", "LINE", "SYMBOL",
+	"TIME", "STATE", "CONTAINER", "CGROUP", "CPU",	  "PID",  "TID",
+	"COMM", "EXE",	 "COMMAND",   "IMAGE",	"OFFSET", "LINE", "SYMBOL",
 };
 
 static bool is_last_column(const struct report *report, enum column column)
