@@ -18,6 +18,6 @@ test_demo() {
 	show 'dd if=/dev/urandom bs=64k count=2000 2>/dev/null | cat >/dev/null'
 	show 'echo stop >/proc/nmiprof/control'
 	show 'cat /proc/nmiprof/status'
-	show 'readprof | sort -nr | head -n 15' | tee list
+	show 'readprofile -m /proc/kallsyms | sort -nr | head -n 15' | tee list
 	assert_grep chacha list
 }
