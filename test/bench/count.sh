@@ -36,6 +36,9 @@ test_context_switch() {
 	assert_eq coverage "$(cut -f 3 opctl.txt | sort -u)" 100.00
 	assert_no_grep 'not (counted|supported)|%\)' perf.txt
 	compare 'added to a switch within one counted command'
+	opctl count --source perf -o opctl.txt -e $EVENTS count_cost switch >ours
+	compare 'the same on the perf source'
+	settle
 
 	count_cost switch perf >theirs
 	settle

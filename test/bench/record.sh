@@ -38,18 +38,25 @@ row() {
 	against_target "$1, to perf's" "$(calc "$2 / $3")" "$5"
 }
 
-# compare WHAT TARGET OPTIONS COMMAND...
+# compare WHAT TARGET CALL-GRAPH COMMAND...: on each of $sources
 compare() {
-	what=$1 target=$2 options=$3
+	what=$1${3:+, fp stacks} target=$2 stacks=${3:+--call-graph=$3}
 	shift 3
-	perf record -q "$options" -e cycles -c $PERIOD stopwatch "$@" >theirs
+	perf record -q -a ${stacks:+"$stacks"} -e cycles -c $PERIOD stopwatch "$@" >theirs
 	theirs=$(cost "$(perf report --stats |
 		awk '/SAMPLE events/ { print $3; exit }')" theirs)
 	rm perf.data
 
-	opctl record -q "$options" --source pmu -e cycles/$PERIOD stopwatch "$@" >ours
-	ours=$(cost "$(status stored)" ours)
-	row "$what, $options" "$ours" "$theirs" instructions "$target"
+	for source in $sources; do
+		opctl record -q -a ${stacks:+"$stacks"} --source "$source" \
+			-e cycles/$PERIOD stopwatch "$@" >ours
+		ours=$(cost "$(status stored)" ours)
+		if [ "$source" = pmu ]; then
+			row "$what" "$ours" "$theirs" instructions "$target"
+		else
+			echo "$what, on $source: $ours instructions"
+		fi
+	done
 }
 
 # compare_both WHAT COMMAND...
@@ -61,17 +68,19 @@ compare_both() {
 	settle
 	"$@" # The first run fills the kernel's caches.
 	stopwatch "$@" >bare
-	compare "$name" 0.45 -a "$@"
-	compare "$name" 0.55 -ag "$@"
+	compare "$name" 0.45 '' "$@"
+	compare "$name" 0.55 fp "$@"
 	drift=$(($(stopwatch "$@") - $(cat bare)))
 	echo "a second unprofiled run differs by $((drift * PERIOD / $(cat bare))) a sample"
 }
 
 test_steady_loop() {
+	sources='pmu perf'
 	compare_both "steady loop" comings loop 100000000
 }
 
 test_fork_heavy() {
+	sources=pmu
 	compare_both "fork and exec" comings exec 2000 comings loop 20000
 }
 
