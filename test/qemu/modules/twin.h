@@ -16,12 +16,13 @@ static __attribute__((noipa)) void TWIN_FUNCTION(unsigned long turns)
 static int run(const char *text, const struct kernel_param *param)
 {
 	unsigned int ms;
-	ktime_t end;
+	u64 end;
 
 	if (kstrtouint(text, 10, &ms))
 		return -EINVAL;
-	end = ktime_add_ms(ktime_get(), ms);
-	while (ktime_before(ktime_get(), end)) {
+	/* In CPU time, as a recorder may run meanwhile. */
+	end = current->se.sum_exec_runtime + (u64)ms * NSEC_PER_MSEC;
+	while (READ_ONCE(current->se.sum_exec_runtime) < end) {
 		TWIN_FUNCTION(50000);
 		cond_resched();
 	}

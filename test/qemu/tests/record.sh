@@ -162,7 +162,8 @@ test_only_the_target_is_recorded() {
 	assert_near "in them" "$(samples comings)" 300 45
 	assert_eq "a bystander" "$(samples thirds)" 0
 
-	opctl record -a sleep 0.3
+	# The recorder spends the first 0.2 s of this CPU on reading names.
+	opctl record -a sleep 0.5
 	report --sort comm
 	assert_between "with -a" "$(samples thirds)" 250 1000
 }
@@ -257,7 +258,7 @@ test_pins_do_not_outlast_their_use() {
 }
 
 test_nothing_is_lost_at_10_khz() {
-	opctl record -a -g -F 10000 sh -c 'thirds 1200 & comings calls 1200; wait'
+	opctl record -a --call-graph fp -F 10000 sh -c 'thirds 1200 & comings calls 1200; wait'
 	cat $OP/status
 	any_figures || assert_eq "lost in buffers" \
 		"$(($(status lost_cpu_buffer) + $(status lost_event_buffer)))" 0
