@@ -113,6 +113,8 @@ test_what_wall_left_out_is_said() {
 	assert_grep '^Left out: long sleeps\\x1b; --idle keeps them$' out
 	opctl report --tsv >out 2>err
 	assert_grep 'leaves out long sleeps' err
+	opctl export -f folded >out 2>err
+	assert_grep 'leaves out long sleeps' err
 }
 
 test_a_spike_is_placed() {

@@ -71,3 +71,21 @@ test_header_only() {
 	assert_grep '^Event: +cache-misses' out
 	assert_no_grep SAMPLES out
 }
+
+# The options of perf 6.1.  One that is taken gets as far as the missing file.
+test_every_option_works_or_says_what_to_use() {
+	for option in -b -c -C -d -D -F -f -g -G -I -k -M -n -p -q -S -t -T -U -v -w -x \
+		--asm-raw --branch-history --branch-stack --column-widths --demangle \
+		--demangle-kernel --disable-order --disassembler-style --dump-raw-trace \
+		--exclude-other --field-separator --fields --full-source-path --group \
+		--group-sort-idx --hierarchy --ignore-callees --ignore-vmlinux --inline \
+		--itrace --kallsyms --max-stack --mem-mode --mmaps --modules --no-demangle \
+		--ns --objdump --parent --percent-type --percentage --prefix --prefix-strip \
+		--pretty --quiet --raw-trace --samples --show-cpu-utilization --show-info \
+		--show-on-off-events --show-ref-call-graph --show-total-period --skip-empty \
+		--socket-filter --source --stats --stdio-color --stitch-lbr --switch-off \
+		--switch-on --symbol-filter --symfs --tasks --total-cycles --tui --verbose; do
+		assert_fails "for perf's $option: |requires an argument|cannot open missing" \
+			opctl report -i missing "$option"
+	done
+}

@@ -9,6 +9,7 @@
 #include "lib/analysis/pprof_export.h"
 #include "lib/base/escape.h"
 #include "opctl/commands.h"
+#include "opctl/heading.h"
 #include "opctl/input.h"
 #include "opctl/output.h"
 #include "opctl/terminal.h"
@@ -268,6 +269,7 @@ int cmd_export(int argc, char **argv)
 	parse_options(&options, argc, argv);
 	input_load(&options.input, &profile);
 	event = input_event(&options.input, &profile);
+	heading_warn_left_out(&profile);
 	if (options.gmon)
 		export_gmon(&profile, event, &options);
 	else if (options.pprof)

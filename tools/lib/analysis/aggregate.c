@@ -12,6 +12,11 @@ enum mode {
 	NR_MODES
 };
 
+struct row_notes {
+	uint64_t last_part; /* that the row counted */
+	uint64_t lost[NR_MODES]; /* its samples that lack frames of that mode */
+};
+
 struct summing {
 	struct table *table;
 	const struct profile *profile;
@@ -25,10 +30,7 @@ struct summing {
 		uint64_t count, time_ns, serial;
 		bool lost[NR_MODES]; /* its stack lacks frames of that mode */
 	} part;
-	struct row_notes {
-		uint64_t last_part; /* that the row counted */
-		uint64_t lost[NR_MODES]; /* how many of its samples did */
-	} * notes;
+	struct row_notes *notes; /* for each row */
 	size_t nr_notes;
 	uint64_t *context_samples;
 	/* In a query by symbol alone: each function's row, plus 1. */
@@ -339,7 +341,7 @@ static enum mode mode_sought(const struct profile *profile,
 /* A row may be in any cut stack of the same tasks and time that does not show it. */
 static void count_hidden(struct summing *summing)
 {
-	for (size_t i = 0; i < summing->table->nr_rows; i++) {
+	for (size_t i = 0; i < summing->nr_notes; i++) {
 		struct row *row = &summing->table->rows[i];
 		enum mode mode;
 		uint32_t cut;
