@@ -31,6 +31,8 @@ static const struct command subcommands[] = {
 	{ "merge", cmd_merge, "sum recordings, or repair a torn one" },
 	{ "import", cmd_import,
 	  "convert perf script's text, folded stacks or a capture" },
+	{ "serve", cmd_serve, "answer Parca, Alloy and pprof over HTTP" },
+	{ "push", cmd_push, "record for good, and send it to Pyroscope" },
 	{ "status", cmd_status, "show what the module is doing" },
 	{},
 };

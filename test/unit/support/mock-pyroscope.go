@@ -8,7 +8,8 @@
 //	fault     what to do wrong; see misbehave and ingest
 //	auth      if there, the Authorization header that it demands
 //	requests  a line for each: the fault, the status, the tenant
-//	profiles  a line for each that is stored: name, type, time, duration, CRC
+//	profiles  a line for each that is stored: name, type, time, duration, CRC,
+//	          samples, bytes, and bytes unpacked
 //	stacks    "SERIES STACK COUNT" for each record of those
 //	refusals  why a profile broke a rule
 //
@@ -175,8 +176,13 @@ func store(r *http.Request, body []byte) (int, error) {
 		return 429, nil
 	}
 	note("stacks", "%s", stacks(hostRule.ReplaceAllString(name[1]+","+name[2], ""), p))
-	note("profiles", "%s %s:%s %d %d %08x\n", name[0], p.PeriodType.Type, p.PeriodType.Unit,
-		p.TimeNanos/1e6, p.DurationNanos/1e6, crc32.ChecksumIEEE(body))
+	samples := int64(0)
+	for _, s := range p.Sample {
+		samples += s.Value[0]
+	}
+	note("profiles", "%s %s:%s %d %d %08x %d %d %d\n", name[0], p.PeriodType.Type,
+		p.PeriodType.Unit, p.TimeNanos/1e6, p.DurationNanos/1e6, crc32.ChecksumIEEE(body),
+		samples, len(body), len(plain))
 	return 200, nil
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <linux/capability.h>
 #include <stdio.h>
 #include <string.h>
@@ -20,8 +21,8 @@
 #define LOAD_PARAMETERS "profile=off"
 #define LOCKDOWN_FILE "/sys/kernel/security/lockdown"
 
-/* Where "make" leaves opctl and the module, in a checkout. */
-#define BUILT_TOOL "/build/bin/opctl"
+/* Where "make" leaves the programs' directories and the module, in a checkout. */
+#define BUILT_TOOLS "/build"
 #define BUILT_MODULE "/nmiprof.ko"
 
 char *read_field(const char *path, const char *key)
@@ -168,13 +169,12 @@ static void load_file(const char *path)
 static char *module_beside_us(void)
 {
 	char *tool = realpath("/proc/self/exe", NULL), *path = NULL;
-	size_t length = tool ? strlen(tool) : 0, tail = strlen(BUILT_TOOL);
+	char *last = tool ? strrchr(dirname(dirname(tool)), '/') : NULL;
 	struct stat ours, its;
 
-	if (length > tail && !strcmp(tool + length - tail, BUILT_TOOL)) {
-		path = xasprintf("%.*s" BUILT_MODULE, (int)(length - tail),
-				 tool);
-		if (stat(tool, &ours) || lstat(path, &its) ||
+	if (last && !strcmp(last, BUILT_TOOLS)) {
+		path = xasprintf("%.*s" BUILT_MODULE, (int)(last - tool), tool);
+		if (stat("/proc/self/exe", &ours) || lstat(path, &its) ||
 		    its.st_uid != ours.st_uid) {
 			free(path);
 			path = NULL;

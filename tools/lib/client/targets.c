@@ -12,8 +12,8 @@
 #include "lib/base/util.h"
 #include "lib/client/module.h"
 #include "lib/client/targets.h"
+#include "lib/profile/cgroup.h"
 
-#define CGROUP_MOUNT "/sys/fs/cgroup"
 /* The third line of /proc/TID/status lies within this. */
 #define STATUS_HEAD_SIZE 256
 
@@ -34,18 +34,6 @@ static uint64_t number_of_user(const char *user)
 	if (!entry)
 		die("there is no user '%s'", escape(user));
 	return entry->pw_uid;
-}
-
-/* A shell completes the path with the mount point in front. */
-static const char *from_cgroup_root(const char *path)
-{
-	size_t length = strlen(CGROUP_MOUNT);
-
-	if (strncmp(path, CGROUP_MOUNT, length) != 0)
-		return path;
-	if (!path[length])
-		return "/";
-	return path[length] == '/' ? path + length : path;
 }
 
 /* The module parts its settings at white space. */
@@ -69,7 +57,7 @@ void targets_put_settings(FILE *out, const struct targets *targets)
 		fprintf(out, " uid=%" PRIu64, number_of_user(targets->user));
 	if (targets->cgroup) {
 		fputs(" cgroup=", out);
-		put_octal_escaped(out, from_cgroup_root(targets->cgroup));
+		put_octal_escaped(out, cgroup_from_root(targets->cgroup));
 	}
 	if (targets->cpus) {
 		fputs(" cpus=", out);
@@ -90,7 +78,7 @@ char *targets_describe(const struct targets *targets)
 	if (targets->user)
 		fprintf(out, ", user %s", targets->user);
 	if (targets->cgroup)
-		fprintf(out, ", cgroup %s", from_cgroup_root(targets->cgroup));
+		fprintf(out, ", cgroup %s", cgroup_from_root(targets->cgroup));
 	if (targets->cpus)
 		fprintf(out, ", CPU %s", targets->cpus);
 	xclose_memstream(out);

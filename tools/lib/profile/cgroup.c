@@ -6,6 +6,7 @@
 #include "lib/base/util.h"
 #include "lib/profile/cgroup.h"
 
+#define CGROUP_MOUNT "/sys/fs/cgroup"
 #define FULL_ID_DIGITS 64
 #define HEX_DIGITS "0123456789abcdef"
 
@@ -120,4 +121,15 @@ bool cgroup_is_under(const char *cgroup, const char *ancestor)
 		cgroup += length;
 		ancestor += length;
 	}
+}
+
+const char *cgroup_from_root(const char *path)
+{
+	size_t length = strlen(CGROUP_MOUNT);
+
+	if (strncmp(path, CGROUP_MOUNT, length) != 0)
+		return path;
+	if (!path[length])
+		return "/";
+	return path[length] == '/' ? path + length : path;
 }

@@ -17,6 +17,9 @@
 const char *container_of_cgroup(const char *cgroup,
 				char name[CONTAINER_NAME_SIZE]);
 
+/* A shell completes a path with the mount point in front.  This skips that. */
+const char *cgroup_from_root(const char *path);
+
 /* Is @cgroup @ancestor or under it?  Never, if @cgroup is "". */
 bool cgroup_is_under(const char *cgroup, const char *ancestor);
 
