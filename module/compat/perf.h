@@ -62,9 +62,9 @@ static inline void np_perf_set_stopped(struct perf_event *event, bool stop)
  * Calls @visit with the overflow handler of each pinned event that has one of the
  * counters that @event competes for.
  */
-static inline void np_perf_for_each_rival(struct perf_event *event,
-					  void (*visit)(void *, unsigned long),
-					  void *arg)
+static inline void np_perf_visit_rivals(struct perf_event *event,
+					void (*visit)(void *, unsigned long),
+					void *arg)
 {
 	struct perf_event *other;
 
@@ -125,9 +125,9 @@ static inline void np_perf_set_stopped(struct perf_event *event, bool stop)
 {
 }
 
-static inline void np_perf_for_each_rival(struct perf_event *event,
-					  void (*visit)(void *, unsigned long),
-					  void *arg)
+static inline void np_perf_visit_rivals(struct perf_event *event,
+					void (*visit)(void *, unsigned long),
+					void *arg)
 {
 }
 

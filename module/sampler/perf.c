@@ -110,7 +110,7 @@ static int explain_no_counter(struct np_sampler_cpu *state,
 
 	np_fail(why, -EBUSY, "CPU %u has no free counter for %s", state->cpu,
 		state->sampler->event.name);
-	np_perf_for_each_rival(event, note_rival, &rivals);
+	np_perf_visit_rivals(event, note_rival, &rivals);
 	if (rivals.watchdog)
 		np_error_append(
 			why,
