@@ -67,11 +67,6 @@ static void follow_wakeup(struct np_watcher *watcher, struct task_struct *task,
 	np_waits_woken(follower_of(watcher)->waits, task, is_new);
 }
 
-static void follow_exit(struct np_watcher *watcher)
-{
-	np_waits_exiting(follower_of(watcher)->waits);
-}
-
 static void follow_here(void *watcher)
 {
 	follow_current(watcher);
@@ -121,10 +116,8 @@ int np_follower_start(struct np_follower *follower, struct np_error *why)
 		return np_fail(why, -ENOMEM, "no memory to follow the targets");
 
 	*watcher = (struct np_watcher){ follow_switch, follow_current };
-	if (follower->waits) {
+	if (follower->waits)
 		watcher->woken = follow_wakeup;
-		watcher->exiting = follow_exit;
-	}
 	err = np_watcher_add(watcher, why);
 	if (err) {
 		free_percpu(follower->cpu);

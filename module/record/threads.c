@@ -62,7 +62,7 @@ static struct np_thread *insert(struct np_threads *threads,
 	return thread;
 }
 
-/* A task sets PF_EXITING before its hook takes the lock to remove it. */
+/* A task is dead before its last switch takes the lock to remove it. */
 struct np_thread *np_thread_add(struct np_threads *threads,
 				const struct np_thread *model)
 {
@@ -70,7 +70,7 @@ struct np_thread *np_thread_add(struct np_threads *threads,
 
 	raw_spin_lock(&threads->lock);
 	thread = np_thread_find(threads, model->task);
-	if (!thread && !(READ_ONCE(model->task->flags) & PF_EXITING))
+	if (!thread && !np_task_is_dead(model->task))
 		thread = insert(threads, model);
 	raw_spin_unlock(&threads->lock);
 	return thread;

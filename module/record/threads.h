@@ -22,10 +22,10 @@ struct np_owed {
 /**
  * struct np_thread - one of them
  * @node: in its bucket
- * @task: not held: the thread is removed when it exits.  NULL while free
+ * @task: not held: the thread is removed at its last switch.  NULL while free
  * @state: enum np_thread_state.  This and the next four belong to the
  *	scheduler's hooks, which its run queue's lock serialises
- * @is_light_sleep: it is blocked, but neither counts as load nor bars signals
+ * @is_light_sleep: it is blocked, but does not count as load
  * @runs: how often it has been switched in
  * @since: when it entered @state
  * @ran_ns: its time on a CPU before that.  Its waiting clock lags by as much
@@ -73,6 +73,12 @@ struct np_threads {
 	struct np_thread array[];
 };
 
+/* Up to then it may wait, as for its files to close. */
+static __always_inline bool np_task_is_dead(const struct task_struct *task)
+{
+	return READ_ONCE(task->__state) == TASK_DEAD;
+}
+
 /* NULL without memory.  kvfree() undoes it. */
 struct np_threads *np_threads_new(unsigned int size);
 
@@ -86,17 +92,17 @@ np_thread_find(struct np_threads *threads, const struct task_struct *task)
 	struct np_thread *thread;
 
 	do {
-		hlist_nulls_for_each_entry_rcu(
-			thread, at, &threads->buckets[bucket],
-			node) if (READ_ONCE(thread->task) ==
-				  task) return thread;
+		hlist_nulls_for_each_entry_rcu(thread, at,
+					       &threads->buckets[bucket], node)
+			if (READ_ONCE(thread->task) == task)
+				return thread;
 	} while (get_nulls_value(at) != bucket);
 	return NULL;
 }
 
 /*
  * Adds a copy of @model, unless its task is there already.  NULL if the task is
- * exiting, and an error if the table is full.
+ * dead, and an error if the table is full.
  */
 struct np_thread *np_thread_add(struct np_threads *threads,
 				const struct np_thread *model);

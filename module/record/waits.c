@@ -221,12 +221,13 @@ static noinline void end_wait(struct np_waits *waits, struct waits_cpu *cpu,
 	irq_work_queue(&cpu->work);
 }
 
+/* In any way that does not count as load, so stopped and parked tasks too. */
 static __always_inline bool sleeps_lightly(const struct task_struct *task)
 {
-	return READ_ONCE(task->__state) & (TASK_INTERRUPTIBLE | TASK_NOLOAD);
+	return (READ_ONCE(task->__state) & TASK_IDLE) != TASK_UNINTERRUPTIBLE;
 }
 
-/* NULL if it is exiting, or there is no room, which counts as a loss. */
+/* NULL if it is dead, or there is no room, which counts as a loss. */
 static noinline struct np_thread *track(struct np_waits *waits,
 					struct task_struct *task,
 					enum np_thread_state state, u64 now)
@@ -300,7 +301,9 @@ bool np_waits_switch(struct np_waits *waits, struct task_struct *next,
 	struct np_thread *thread = np_thread_find(waits->threads, next);
 	bool wanted = true;
 
-	if (cpu->running)
+	if (unlikely(np_task_is_dead(current)))
+		np_thread_remove(waits->threads, current);
+	else if (cpu->running)
 		end_run(cpu->running, preempt, now);
 	if (!thread || np_targets_may_change(&waits->event->capture->targets)) {
 		struct np_thread *judged = thread;
@@ -360,12 +363,6 @@ void np_waits_woken(struct np_waits *waits, struct task_struct *task,
 	thread->since = now;
 	/* Pairs with waiting_state(). */
 	smp_store_release(&thread->state, NP_STATE_RUNNABLE);
-}
-
-void np_waits_exiting(struct np_waits *waits)
-{
-	this_cpu_ptr(waits->cpu)->running = NULL;
-	np_thread_remove(waits->threads, current);
 }
 
 /*
@@ -444,7 +441,7 @@ static struct np_wall_sample collect_owed(struct np_waits *waits,
 	return sample;
 }
 
-/* Holding the lock keeps the task from exiting, and so keeps its stack. */
+/* Holding the lock keeps the task from its last switch, and so keeps its stack. */
 static void sweep_thread(struct np_waits *waits, struct np_thread *thread)
 {
 	struct np_sleeper *sleeper = &waits->sleeper;

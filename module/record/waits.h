@@ -33,7 +33,6 @@ bool np_waits_switch(struct np_waits *waits, struct task_struct *next,
 bool np_waits_refresh(struct np_waits *waits);
 void np_waits_woken(struct np_waits *waits, struct task_struct *task,
 		    bool is_new);
-void np_waits_exiting(struct np_waits *waits);
 
 /* Hard interrupt context.  The event's timer has found current at @regs. */
 void np_waits_running(struct np_waits *waits, struct pt_regs *regs);

@@ -5,7 +5,6 @@
 #include <linux/smp.h>
 #include <linux/tracepoint.h>
 
-#include "compat/task.h"
 #include "task/hooks.h"
 #include "task/watch.h"
 
@@ -57,41 +56,26 @@ static void on_wakeup_new(void *data, struct task_struct *task)
 	tell_woken(task, true);
 }
 
-static void on_exit(void *data, NP_EXIT_PROBE_PARAMETERS)
-{
-	struct np_watcher *watcher;
-	unsigned long flags;
-
-	local_irq_save(flags);
-	for_each_watcher(watcher)
-		if (watcher->exiting)
-			watcher->exiting(watcher);
-	local_irq_restore(flags);
-}
-
 struct hook_set {
-	struct np_hook hooks[3];
-	unsigned int nr_hooks;
+	struct np_hook hooks[2];
 	unsigned int nr_users;
 };
 
 static struct hook_set for_all = {
 	{ { "sched_switch", on_switch }, { "sched_process_exec", on_exec } },
-	2,
 };
 
 static struct hook_set for_waits = {
 	{ { "sched_wakeup", on_wakeup },
-	  { "sched_wakeup_new", on_wakeup_new },
-	  { "sched_process_exit", on_exit } },
-	3,
+	  { "sched_wakeup_new", on_wakeup_new } },
 };
 
 static int get_hooks(struct hook_set *set, struct np_error *why)
 {
 	int err = set->nr_users ?
 			  0 :
-			  np_hooks_register(set->hooks, set->nr_hooks, why);
+			  np_hooks_register(set->hooks, ARRAY_SIZE(set->hooks),
+					    why);
 
 	was_hooked = true;
 	set->nr_users += !err;
@@ -101,7 +85,7 @@ static int get_hooks(struct hook_set *set, struct np_error *why)
 static void put_hooks(struct hook_set *set)
 {
 	if (!--set->nr_users)
-		np_hooks_unregister(set->hooks, set->nr_hooks);
+		np_hooks_unregister(set->hooks, ARRAY_SIZE(set->hooks));
 }
 
 int np_watcher_add(struct np_watcher *watcher, struct np_error *why)

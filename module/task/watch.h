@@ -12,7 +12,6 @@
  * @switching: @next is about to replace current.  The run queue is locked
  * @changed: current has executed a program
  * @woken: optional; @task has become runnable.  Its run queue is locked
- * @exiting: needed with @woken; current will run no more of its program
  * @node: private
  */
 struct np_watcher {
@@ -21,7 +20,6 @@ struct np_watcher {
 	void (*changed)(struct np_watcher *watcher);
 	void (*woken)(struct np_watcher *watcher, struct task_struct *task,
 		      bool is_new);
-	void (*exiting)(struct np_watcher *watcher);
 	struct list_head node;
 };
 
