@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
 # shellcheck disable=SC2034 # the variables are for the cases
-# For the tests of opctl serve and opctl push.
+# For the tests of opctl serve and opctl push, on the host and in a guest.
 
 # Nothing may leave loopback.
 export no_proxy='*' NO_PROXY='*'
@@ -50,4 +50,18 @@ assert_unprivileged() {
 # children PID, the oldest first
 children() {
 	xargs <"/proc/$1/task/$1/children"
+}
+
+prepare_guest() {
+	ip link set lo up
+	ln -sfn "$BUILD/libexec" /usr/local/libexec
+	export NMIPROF_MODULE=/nmiprof.ko
+}
+
+# in_cgroup PATH COMMAND...: in a guest, and in a subshell, which becomes the command
+in_cgroup() {
+	mkdir -p "/sys/fs/cgroup/$1"
+	echo 0 >"/sys/fs/cgroup/$1/cgroup.procs"
+	shift
+	exec "$@"
 }
