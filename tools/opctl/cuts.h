@@ -5,11 +5,10 @@
 
 #include "lib/profile/profile.h"
 
-/* Lines of a heading, if the event has stacks. */
-void cuts_print(const struct profile *profile, uint32_t event);
+/* Lines of a heading, if the event @id has stacks. */
+void cuts_print(const struct profile *profile, uint32_t id);
 
 /* For inclusive figures with no heading.  @whose may be NULL. */
-void cuts_warn(const struct profile *profile, uint32_t event,
-	       const char *whose);
+void cuts_warn(const struct profile *profile, uint32_t id, const char *whose);
 
 #endif

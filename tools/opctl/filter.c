@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <inttypes.h>
+#include <math.h>
 #include <sys/param.h>
 
 #include "lib/base/escape.h"
@@ -103,7 +103,7 @@ uint64_t parse_duration(const char *option, const char *text)
 	for (size_t i = 0; unit > text && i < ARRAY_SIZE(units); i++)
 		if (!strcmp(unit, units[i].name) && number >= 0 &&
 		    number * units[i].ns < TIME_LIMIT_NS)
-			return number * units[i].ns + 0.5;
+			return llround(number * units[i].ns);
 	die("%s takes seconds, such as 1.5 or 250ms, not '%s'", option,
 	    escape(text));
 }
