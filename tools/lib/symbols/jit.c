@@ -30,7 +30,9 @@ struct followed {
 	int tmp;
 	char *dump; /* as the process spells it */
 
-	struct jit_code code;
+	struct jit_code code, former;
+	uint64_t rewritten_ns;
+	int64_t rewritten_ms; /* when that was noticed */
 	bool has_file;
 	struct statx file; /* as it was last read */
 	uint64_t fingerprint;
@@ -135,6 +137,7 @@ static void forget(struct followed *jit)
 		nr_held--;
 	}
 	jit_code_free(&jit->code);
+	jit_code_free(&jit->former);
 	free(jit->root);
 	free(jit->dump);
 	*jit = followed[--nr_followed];
@@ -157,6 +160,8 @@ static void sweep(uint32_t spared, int64_t now)
 	for (size_t i = nr_followed; i--;) {
 		struct followed *jit = &followed[i];
 
+		if (now - jit->rewritten_ms > LINGER_MS)
+			jit_code_free(&jit->former);
 		if (jit->pid == spared)
 			continue;
 		if (now - jit->used_ms > LINGER_MS && process_is_gone(jit->pid))
@@ -334,7 +339,8 @@ static void date_entries(struct followed *jit, size_t first)
 	size_t count = code->entries.nr_symbols - first;
 	uint64_t to_utc = clock_ns(CLOCK_REALTIME) - clock_ns(CLOCK_MONOTONIC);
 	uint64_t last = time_of(&jit->file.stx_mtime);
-	uint64_t earliest = first ? jit->looked_ns : jit->start_ns;
+	uint64_t earliest = first || jit->former.times ? jit->looked_ns :
+							 jit->start_ns;
 
 	if (jit->file.stx_mask & STATX_BTIME)
 		earliest = MAX(earliest, time_of(&jit->file.stx_btime));
@@ -350,6 +356,20 @@ static void date_entries(struct followed *jit, size_t first)
 	}
 }
 
+/* Samples from before the file was rewritten may still await their names. */
+static void start_anew(struct followed *jit, const struct search *search)
+{
+	if (jit->code.entries.nr_symbols) {
+		jit_code_free(&jit->former);
+		jit->former = jit->code;
+		jit->rewritten_ns = time_of(&search->file.stx_mtime);
+		jit->rewritten_ms = now_ms();
+	} else {
+		jit_code_free(&jit->code);
+	}
+	jit->code = (struct jit_code){};
+}
+
 static void read_news(struct followed *jit, const struct search *search,
 		      bool is_dump)
 {
@@ -359,7 +379,7 @@ static void read_news(struct followed *jit, const struct search *search,
 	if (!file)
 		die("out of memory");
 	if (!has_only_grown(jit, search))
-		jit_code_free(&jit->code);
+		start_anew(jit, search);
 	known = jit->code.entries.nr_symbols;
 	if (is_dump)
 		jit_read_dump(&jit->code, file);
@@ -389,5 +409,6 @@ struct jit_view jit_look(struct jit_process *process, const char *directory)
 	jit->looked_ns = looked_ns;
 	if (!jit->has_file)
 		return (struct jit_view){ .refusal = search.refusal };
-	return (struct jit_view){ &jit->code, stamp_of(&jit->file), NULL };
+	return (struct jit_view){ &jit->code, &jit->former, jit->rewritten_ns,
+				  stamp_of(&jit->file), NULL };
 }

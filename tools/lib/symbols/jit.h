@@ -17,6 +17,9 @@ struct jit_process {
 struct jit_view {
 	/* NULL if it has no file.  Every entry has a time, in UTC. */
 	const struct jit_code *code;
+	/* What the file held before it was rewritten, which was at @ended_ns. */
+	const struct jit_code *former;
+	uint64_t ended_ns;
 	uint64_t stamp; /* changes when the file does */
 	const char *refusal; /* why a file was not believed, or NULL */
 };

@@ -199,6 +199,9 @@ char *name_jit_addresses(const void *input, size_t size, FILE *out)
 	reply.stamp = view.stamp;
 	set_problem(&reply, view.code ? PROBLEM_GAPS : view.refusal);
 	fwrite(&reply, sizeof(reply), 1, out);
+	if (view.code && request->horizon_ns < view.ended_ns)
+		put_histories(out, view.former, offsets_of(request, size),
+			      request->horizon_ns);
 	if (view.code)
 		put_histories(out, view.code, offsets_of(request, size),
 			      request->horizon_ns);
