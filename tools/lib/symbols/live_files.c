@@ -13,6 +13,7 @@
 #define SAMPLES_SEARCHED 65536
 
 static const char changed[] = "it has changed since it was sampled";
+static const char gone[] = "it was gone when it was to be read";
 
 struct live_file {
 	struct file_version version;
@@ -64,7 +65,7 @@ static const char *adopt(struct elf_file *file, int fd,
 	if (fd < 0 && (errno == EACCES || errno == EPERM))
 		return "the recorder may not read it";
 	if (fd < 0 && errno == ENOENT)
-		return "it was gone when it was to be read";
+		return gone;
 	if (fd < 0)
 		return errno == EINVAL ? "it is no regular file" :
 					 "its filesystem gave an error";
@@ -97,15 +98,16 @@ static const char *open_file(struct elf_file *file, const char *root,
 			     const struct mapping *mapping)
 {
 	int fd = job_open_file();
-	const char *problem;
+	const char *problem, *in_own_root;
 
 	has_descriptor = fd >= 0;
 	if (has_descriptor)
 		return adopt(file, fd, mapping);
 	problem = open_by_path(file, "", mapping);
-	if (problem && *root && !open_by_path(file, root, mapping))
-		return NULL;
-	return problem;
+	if (!problem || !*root)
+		return problem;
+	in_own_root = open_by_path(file, root, mapping);
+	return in_own_root == gone ? problem : in_own_root;
 }
 
 struct image *job_open_image(char **error)

@@ -293,7 +293,7 @@ static void end_job(struct source *source, const char *problem)
 	}
 	if (lacking || source->unnamed.count)
 		mapping_set_problem(profile, source->mapping, problem);
-	else if (!strcmp(profile->mappings[source->mapping].problem, overdue))
+	else if (mapping_is_unread(&profile->mappings[source->mapping]))
 		mapping_set_problem(profile, source->mapping, "");
 	source->asked.count = 0;
 	source->answered_round = source->asked_round;
