@@ -54,6 +54,9 @@ struct np_pmu_code {
 int np_pmu_encode(struct np_pmu_code *code, const struct np_event *event,
 		  struct np_error *why);
 
+/* A raw code that only names a fixed counter, as the event that it counts. */
+u64 np_pmu_translate(u64 config);
+
 /* Whether a raw code may count what other threads or cores do. */
 bool np_pmu_raw_sees_others(u64 config);
 

@@ -35,6 +35,11 @@ int np_nmi_register(int (*handler)(struct pt_regs *regs))
 	return -ENODEV;
 }
 
+u64 np_pmu_translate(u64 config)
+{
+	return config;
+}
+
 bool np_pmu_raw_sees_others(u64 config)
 {
 	return false;

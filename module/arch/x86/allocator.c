@@ -2,6 +2,7 @@
 /* Taking the counters from the kernel, and sharing them among our consumers. */
 #include <linux/cpu.h>
 #include <linux/mutex.h>
+#include <linux/reboot.h>
 #include <linux/smp.h>
 
 #include "arch/x86/registers.h"
@@ -119,7 +120,7 @@ void np_pmu_cpu_down(void)
 	cpumask_clear_cpu(smp_processor_id(), &cpus_up);
 	if (reserved) {
 		vacate();
-		np_counters_disable();
+		np_counters_disable(usable);
 	}
 }
 
@@ -140,9 +141,39 @@ static void boot_cpu_resume(NP_SYSCORE_ARGS)
 NP_DEFINE_SYSCORE(boot_cpu_sleep, .suspend = boot_cpu_suspend,
 		  .resume = boot_cpu_resume);
 
-static void note_running(void *running)
+static void retire_here(void *unused)
 {
-	atomic_long_or(np_counters_found_running(), running);
+	np_counters_retire();
+}
+
+/* Else firmware, or the next kernel after a kexec, would get our NMIs. */
+static int before_reboot(struct notifier_block *block, unsigned long action,
+			 void *command)
+{
+	on_each_cpu(retire_here, NULL, true);
+	return NOTIFY_DONE;
+}
+
+static struct notifier_block reboot_notifier = {
+	.notifier_call = before_reboot,
+};
+
+/* A bit for each counter that runs on some CPU, and that does not work on some. */
+struct survey {
+	atomic_long_t running;
+	atomic_long_t unfit;
+};
+
+static void survey_here(void *data)
+{
+	unsigned long running = np_counters_found_running();
+	struct survey *survey = data;
+
+	atomic_long_or(running, &survey->running);
+	/* Where the reservation is in doubt, it is perf that runs them. */
+	if (running && np_x86_pmu.doubt)
+		running = ~0UL;
+	atomic_long_or(~np_counters_working(running), &survey->unfit);
 }
 
 static void enable_here(void *unused)
@@ -152,21 +183,20 @@ static void enable_here(void *unused)
 
 static void disable_here(void *unused)
 {
-	np_counters_disable();
+	np_counters_disable(usable);
 }
 
 static int take_over_cpus(struct np_error *why)
 {
-	atomic_long_t found = ATOMIC_LONG_INIT(0);
-	unsigned long running;
+	struct survey survey = {};
 	int err;
 
-	on_each_cpu_mask(&cpus_up, note_running, &found, true);
-	running = atomic_long_read(&found);
-	WRITE_ONCE(usable, GENMASK(np_pmu_info.nr - 1, 0) & ~running &
-				   ~np_x86_pmu.unusable);
-	/* Where the reservation is in doubt, it is perf that runs them. */
-	if (!usable || (running && np_x86_pmu.doubt))
+	on_each_cpu_mask(&cpus_up, survey_here, &survey, true);
+	WRITE_ONCE(usable,
+		   ~atomic_long_read(&survey.unfit) & ~np_x86_pmu.unusable);
+	if (!usable && !atomic_long_read(&survey.running))
+		return np_fail(why, -ENODEV, "no counter works on every CPU");
+	if (!usable)
 		return np_fail(
 			why, -EBUSY,
 			"the counters are running, for perf or for the firmware");
@@ -199,11 +229,13 @@ int np_pmu_reserve(struct np_error *why)
 		return err;
 	}
 	register_syscore(&boot_cpu_sleep);
+	register_reboot_notifier(&reboot_notifier);
 	return 0;
 }
 
 void np_pmu_release(void)
 {
+	unregister_reboot_notifier(&reboot_notifier);
 	unregister_syscore(&boot_cpu_sleep);
 	lock_allocator();
 	on_each_cpu_mask(&cpus_up, disable_here, NULL, true);

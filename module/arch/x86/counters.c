@@ -43,6 +43,8 @@ struct np_pmu_info np_pmu_info __ro_after_init;
 struct np_x86_pmu np_x86_pmu __ro_after_init;
 
 static DEFINE_PER_CPU(struct cpu_counters, counters);
+/* The kernel is about to be replaced, and nothing may start again. */
+static bool retired __read_mostly;
 
 static void write_select(unsigned int counter, u64 select)
 {
@@ -50,6 +52,8 @@ static void write_select(unsigned int counter, u64 select)
 	unsigned int shift;
 	u64 bits;
 
+	if (unlikely(READ_ONCE(retired)))
+		select = 0;
 	if (counter < np_pmu_info.nr_general) {
 		native_wrmsrq(np_x86_pmu.select_msr[counter], select);
 		return;
@@ -117,7 +121,7 @@ void np_pmu_arm(unsigned int counter, u64 select, u32 period,
 {
 	/* Stopped, it cannot overflow before the handler would look at it. */
 	np_pmu_stop(counter);
-	load(counter, period);
+	load(counter, max(period, np_x86_pmu.min_period));
 	__this_cpu_write(counters.period[counter], period);
 	__this_cpu_write(counters.overflow[counter], overflow);
 	barrier(); /* Our own NMI sees these before it sees the bit. */
@@ -125,16 +129,22 @@ void np_pmu_arm(unsigned int counter, u64 select, u32 period,
 	np_pmu_reselect(counter, select);
 }
 
+/* NMI context.  A counter is loaded with a negative number. */
+static __always_inline bool has_overflowed(unsigned int counter, u64 *overshoot)
+{
+	*overshoot = native_read_pmc(np_pmu_info.rdpmc[counter]);
+	return *overshoot <= np_pmu_info.mask / 2;
+}
+
 /* NMI context.  Returns whether the counter had overflowed. */
-static bool serve(struct cpu_counters *cpu, unsigned int counter,
-		  struct pt_regs *regs)
+static __always_inline bool serve(struct cpu_counters *cpu,
+				  unsigned int counter, struct pt_regs *regs)
 {
 	struct np_overflow *overflow = cpu->overflow[counter];
-	u64 overshoot = native_read_pmc(np_pmu_info.rdpmc[counter]);
+	u64 overshoot;
 	u32 period;
 
-	/* It was loaded with a negative number. */
-	if (overshoot > np_pmu_info.mask / 2)
+	if (!has_overflowed(counter, &overshoot))
 		return false;
 
 	period = overflow->handler(overflow, regs);
@@ -152,29 +162,47 @@ static bool serve(struct cpu_counters *cpu, unsigned int counter,
 	return true;
 }
 
-/* NMI context. */
+/* NMI context.  Their overflow may or may not have raised an NMI of its own. */
+static noinline int serve_stragglers(struct cpu_counters *cpu,
+				     struct pt_regs *regs)
+{
+	int handled = 0;
+
+	for (unsigned long armed = cpu->armed; armed; armed &= armed - 1)
+		handled += serve(cpu, __ffs(armed), regs);
+	np_late_nmis_expect(&cpu->late, 1);
+	return handled;
+}
+
+/*
+ * NMI context.  Intel masks the interrupt on delivery.  It is unmasked last, after
+ * the acknowledgement and the reload, as the kernel's driver does from Haswell on
+ * to avoid spurious NMIs.  That driver stops the counters meanwhile.  Ours run, and
+ * an interrupt that comes while masked is lost, so they are looked at once more.
+ */
 static int counters_nmi(unsigned int type, struct pt_regs *regs)
 {
 	struct cpu_counters *cpu = this_cpu_ptr(&counters);
 	unsigned long armed = cpu->armed;
 	int handled = 0;
+	u64 overshoot;
 
 	if (unlikely(!armed && !cpu->late.nmis))
 		return NMI_DONE;
 
-	/*
-	 * Intel masks the interrupt on delivery, and loses one that comes while
-	 * it is masked.  Unmask it before looking, so that every overflow is
-	 * either seen below or raises an NMI of its own; but after clearing the
-	 * status, or Haswell and later raise a spurious one.
-	 */
 	if (np_x86_pmu.status_clear_msr)
 		native_wrmsrq(np_x86_pmu.status_clear_msr,
 			      np_x86_pmu.global_bits);
-	np_apic_write(APIC_LVTPC, APIC_DM_NMI);
-
 	for (; armed; armed &= armed - 1)
 		handled += serve(cpu, __ffs(armed), regs);
+	np_apic_write(APIC_LVTPC, APIC_DM_NMI);
+
+	for (armed = cpu->armed; armed; armed &= armed - 1) {
+		if (unlikely(has_overflowed(__ffs(armed), &overshoot))) {
+			handled += serve_stragglers(cpu, regs);
+			break;
+		}
+	}
 
 	if (unlikely(!handled))
 		return np_late_nmi_claim(&cpu->late);
@@ -254,13 +282,24 @@ static void hand_back(void)
 	np_apic_write(APIC_LVTPC, APIC_DM_NMI);
 }
 
-void np_counters_disable(void)
+/* Any process that may use RDPMC later could read what a counter was left with. */
+void np_counters_disable(unsigned long ours)
 {
 	unsigned int i;
 
-	for (i = 0; i < np_pmu_info.nr; i++)
+	for_each_set_bit(i, &ours, np_pmu_info.nr) {
 		np_pmu_stop(i);
+		load(i, 0);
+	}
 	hand_back();
+}
+
+void np_counters_retire(void)
+{
+	WRITE_ONCE(retired, true);
+	for (unsigned int i = 0; i < np_pmu_info.nr; i++)
+		if (__this_cpu_read(counters.select[i]))
+			write_select(i, 0);
 }
 
 /* Sleep loses the registers.  The cached selects say what to bring back. */

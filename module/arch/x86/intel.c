@@ -3,6 +3,7 @@
 #include <linux/bitfield.h>
 #include <linux/perf_event.h>
 
+#include "arch/x86/intel_cores.h"
 #include "arch/x86/registers.h"
 #include "compat/x86.h"
 
@@ -47,16 +48,6 @@ static const struct {
 
 static u32 missing_events;
 
-static bool is_model(const char *models)
-{
-	return boot_cpu_data.x86 == 6 && boot_cpu_data.x86_model &&
-	       strchr(models, boot_cpu_data.x86_model);
-}
-
-#define NEHALEM_AND_WESTMERE "\x1a\x1e\x1f\x2e\x25\x2c\x2f"
-#define SANDY_BRIDGE_TO_HASWELL "\x2a\x2d\x3a\x3e\x3c\x3f\x45\x46"
-#define BROADWELL "\x3d\x47\x4f\x56"
-
 static int intel_generic(u64 id, u64 *select)
 {
 	unsigned int i;
@@ -84,20 +75,27 @@ static bool is_architectural(u64 select)
 	return false;
 }
 
+/* Event 0 names a fixed counter by its unit mask.  Two have a general code. */
+static u64 intel_translate(u64 config)
+{
+	const u64 code = SELECT_EVENT | SELECT_UNIT_MASK;
+	unsigned int fixed = FIELD_GET(SELECT_UNIT_MASK, config) - 1;
+
+	if (config & SELECT_EVENT || fixed >= ARRAY_SIZE(fixed_events))
+		return config;
+	return (config & ~code) | fixed_events[fixed];
+}
+
 static const char *intel_place(struct np_pmu_code *code)
 {
 	unsigned int i, nr_fixed = np_pmu_info.nr - np_pmu_info.nr_general;
-	u8 event = code->select & SELECT_EVENT;
+	u8 event = FIELD_GET(SELECT_EVENT, code->select);
+	u8 unit_mask = FIELD_GET(SELECT_UNIT_MASK, code->select);
+	const char *obstacle = np_intel_obstacle(event, unit_mask);
 
-	if (event == 0xb7 || event == 0xbb)
-		return "offcore events are not supported";
-	/* BJ122, BV98 and HSD29; then BDM11. */
-	if ((event >= 0xd0 && event <= 0xd3 &&
-	     is_model(SANDY_BRIDGE_TO_HASWELL)) ||
-	    ((u16)code->select == 0x01c0 && is_model(BROADWELL)))
-		return "only the kernel's driver works around its erratum";
-
-	if (code->select == REF_CYCLES)
+	if (obstacle)
+		return obstacle;
+	if (!event && unit_mask)
 		code->counters = 0;
 	else if (!is_architectural(code->select))
 		code->counters &= UNRESTRICTED_COUNTERS;
@@ -155,13 +153,6 @@ void __init np_intel_detect(void)
 	np_x86_pmu.raw_bits = SELECT_WHAT;
 	np_x86_pmu.generic = intel_generic;
 	np_x86_pmu.place = intel_place;
-	/* With this microcode, a transaction corrupts counter 3. */
-	if (boot_cpu_has(X86_FEATURE_TSX_FORCE_ABORT))
-		np_x86_pmu.unusable = BIT(3);
-	if (version >= 6)
-		np_x86_pmu.doubt =
-			"from perfmon v6 the kernel's reservation cannot keep perf off the counters";
-	else if (is_model(NEHALEM_AND_WESTMERE))
-		np_x86_pmu.doubt =
-			"only the kernel's driver works around this CPU's counter errata";
+	np_x86_pmu.translate = intel_translate;
+	np_intel_identify(version);
 }

@@ -11,6 +11,9 @@
 #include <linux/jiffies.h>
 #include <asm/nmi.h>
 
+/* As in the kernel's driver for AMD.  Meanwhile an operator's NMI can be lost. */
+#define NP_LATE_NMI_WINDOW (HZ / 10)
+
 struct np_late_nmis {
 	unsigned long until;
 	unsigned int nmis;
@@ -20,7 +23,7 @@ struct np_late_nmis {
 static inline void np_late_nmis_expect(struct np_late_nmis *late,
 				       unsigned int nmis)
 {
-	WRITE_ONCE(late->until, jiffies + HZ);
+	WRITE_ONCE(late->until, jiffies + NP_LATE_NMI_WINDOW);
 	WRITE_ONCE(late->nmis, max(late->nmis, nmis));
 }
 

@@ -45,6 +45,11 @@ int np_pmu_require(struct np_error *why)
 			"this CPU has no PMU of a kind that nmiprof programs");
 }
 
+u64 np_pmu_translate(u64 config)
+{
+	return np_x86_pmu.translate ? np_x86_pmu.translate(config) : config;
+}
+
 /* AnyThread does, and so may any bit that is not known here. */
 bool np_pmu_raw_sees_others(u64 config)
 {
@@ -59,7 +64,7 @@ static int find_select(u64 *select, const struct np_event *event,
 
 	if (event->type == PERF_TYPE_RAW) {
 		/* Codes from libpfm4 and the like come with these set. */
-		*select = event->config & ~SELECT_HOW;
+		*select = np_pmu_translate(event->config) & ~SELECT_HOW;
 		if (*select & ~np_x86_pmu.raw_bits)
 			return np_fail(why, err,
 				       "%s sets the unsupported bits %#llx",

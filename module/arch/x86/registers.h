@@ -45,9 +45,11 @@
  * @global_bits: all our counters, as those two registers name them
  * @raw_bits: what a raw event code may set
  * @unusable: counters that an erratum rules out
+ * @min_period: the least with which a counter may be loaded
  * @slow_nmi: the NMI may come well after the overflow can be seen
  * @doubt: see np_pmu_doubt()
  * @generic: gives the code of a PERF_COUNT_HW_* event; fails as np_pmu_encode()
+ * @translate: optional; see np_pmu_translate()
  * @place: adjusts the counters for a code, or says why it cannot be counted
  * @is_shared: optional; whether a code counts for more than one core
  */
@@ -59,9 +61,11 @@ struct np_x86_pmu {
 	u64 global_bits;
 	u64 raw_bits;
 	unsigned long unusable;
+	u32 min_period;
 	bool slow_nmi;
 	const char *doubt;
 	int (*generic)(u64 id, u64 *select);
+	u64 (*translate)(u64 config);
 	const char *(*place)(struct np_pmu_code *code);
 	bool (*is_shared)(u64 select);
 };
@@ -77,7 +81,8 @@ int np_pmu_require(struct np_error *why);
 
 /* counters.c.  These act on this CPU, with interrupts off. */
 void np_counters_enable(void);
-void np_counters_disable(void);
+void np_counters_disable(unsigned long ours);
+void np_counters_retire(void);
 void np_counters_suspend(void);
 void np_counters_resume(unsigned long sampling);
 unsigned long np_counters_found_running(void);
@@ -88,7 +93,8 @@ void np_counters_unregister_nmi(void);
 /* reserve.c */
 bool np_registers_reserve(void);
 void np_registers_release(void);
-/* Whether the counters keep what is written to them. */
+/* This CPU's counters that are stopped, and keep what is written to them. */
+unsigned long np_counters_working(unsigned long running);
 bool np_counters_present(void);
 
 #endif

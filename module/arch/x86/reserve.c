@@ -39,13 +39,25 @@ void np_registers_release(void)
 	release_first(np_pmu_info.nr_general);
 }
 
-static bool __init keeps_a_value(u32 msr)
+static bool keeps_a_value(u32 msr)
 {
 	const u64 pattern = 0x5a5a;
 	u64 value;
 
 	return !wrmsrq_safe(msr, pattern) && !rdmsrq_safe(msr, &value) &&
-	       value == pattern;
+	       !wrmsrq_safe(msr, 0) && value == pattern;
+}
+
+/* A hypervisor may announce more counters than it has. */
+unsigned long np_counters_working(unsigned long running)
+{
+	unsigned long working = 0;
+
+	for (unsigned int i = 0; i < np_pmu_info.nr; i++)
+		if (!(running & BIT(i)) &&
+		    keeps_a_value(np_x86_pmu.counter_msr[i]))
+			working |= BIT(i);
+	return working;
 }
 
 bool __init np_counters_present(void)
@@ -57,8 +69,7 @@ bool __init np_counters_present(void)
 		return true;
 
 	preempt_disable();
-	present = np_counters_found_running() ||
-		  keeps_a_value(np_x86_pmu.counter_msr[0]);
+	present = np_counters_found_running() || np_counters_working(0);
 	preempt_enable();
 	np_registers_release();
 	return present;
