@@ -12,6 +12,17 @@ static inline void *np_perf_context(struct perf_event *event)
 	return event->overflow_handler_context;
 }
 
+static inline int np_perf_pmu_type(struct perf_event *event)
+{
+	return event->pmu->type;
+}
+
+/* Whether the driver takes a part of the event from config1. */
+static inline bool np_perf_has_second_msr(struct perf_event *event)
+{
+	return IS_ENABLED(CONFIG_X86) && event->hw.extra_reg.reg;
+}
+
 /* perf_event_period() sleeps, but drivers read this at each reload. */
 static inline void np_perf_set_period(struct perf_event *event, u64 period)
 {
@@ -100,6 +111,16 @@ static inline u64 perf_event_read_value(struct perf_event *event, u64 *enabled,
 static inline void *np_perf_context(struct perf_event *event)
 {
 	return NULL;
+}
+
+static inline int np_perf_pmu_type(struct perf_event *event)
+{
+	return 0;
+}
+
+static inline bool np_perf_has_second_msr(struct perf_event *event)
+{
+	return false;
 }
 
 static inline void np_perf_set_period(struct perf_event *event, u64 period)

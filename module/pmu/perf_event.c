@@ -4,6 +4,7 @@
 #include <linux/cred.h>
 #include <linux/sched/task.h>
 
+#include "arch/pmu.h"
 #include "compat/perf.h"
 #include "core/error.h"
 #include "pmu/perf_event.h"
@@ -17,16 +18,17 @@ void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event)
 		.exclude_user = !event->user,
 		.exclude_kernel = !event->kernel,
 	};
+	if (event->type == PERF_TYPE_RAW)
+		attr->config = np_pmu_translate(event->config);
 }
 
 /*
  * Consumers check the rights of whoever opened a file.  The kernel would check
  * current's too, and a user's do not reach to a whole CPU's counter.
  */
-struct perf_event *np_perf_create(struct perf_event_attr *attr, int cpu,
-				  struct task_struct *task,
-				  perf_overflow_handler_t handler,
-				  void *context)
+static struct perf_event *create(struct perf_event_attr attr, int cpu,
+				 struct task_struct *task,
+				 perf_overflow_handler_t handler, void *context)
 {
 	struct cred *cred = prepare_kernel_cred(&init_task);
 	const struct cred *saved;
@@ -35,11 +37,62 @@ struct perf_event *np_perf_create(struct perf_event_attr *attr, int cpu,
 	if (!cred)
 		return ERR_PTR(-ENOMEM);
 	saved = override_creds(cred);
-	event = perf_event_create_kernel_counter(attr, cpu, task, handler,
+	/* Some drivers demand this bit, and some refuse it. */
+	attr.exclude_guest = true;
+	event = perf_event_create_kernel_counter(&attr, cpu, task, handler,
 						 context);
+	if (event == ERR_PTR(-EINVAL) || event == ERR_PTR(-EOPNOTSUPP)) {
+		attr.exclude_guest = false;
+		event = perf_event_create_kernel_counter(&attr, cpu, task,
+							 handler, context);
+	}
 	revert_creds(saved);
 	put_cred(cred);
 	return event;
+}
+
+/* Nothing that is exported says which it is, but the kernel finds it for cycles. */
+int np_perf_core_pmu(int cpu)
+{
+	struct perf_event_attr attr;
+	struct perf_event *event;
+	int type;
+
+	np_perf_attr(&attr, &np_event_cycles);
+	attr.disabled = true;
+	event = create(attr, cpu, NULL, NULL, NULL);
+	if (IS_ERR(event))
+		return PTR_ERR(event);
+	type = np_perf_pmu_type(event);
+	perf_event_release_kernel(event);
+	return type;
+}
+
+void np_perf_aim(struct perf_event_attr *attr, int pmu_type)
+{
+	if (attr->type == PERF_TYPE_RAW)
+		attr->type = pmu_type;
+	else
+		attr->config |= (u64)pmu_type << PERF_PMU_TYPE_SHIFT;
+}
+
+struct perf_event *np_perf_create(const struct perf_event_attr *attr, int cpu,
+				  struct task_struct *task,
+				  perf_overflow_handler_t handler,
+				  void *context)
+{
+	struct perf_event *event = create(*attr, cpu, task, handler, context);
+	struct perf_event_attr aimed = *attr;
+	int pmu_type;
+
+	/* On a hybrid CPU, PERF_TYPE_RAW stands for the big cores alone. */
+	if (event != ERR_PTR(-ENOENT) || attr->type != PERF_TYPE_RAW || cpu < 0)
+		return event;
+	pmu_type = np_perf_core_pmu(cpu);
+	if (pmu_type < 0)
+		return ERR_PTR(pmu_type);
+	np_perf_aim(&aimed, pmu_type);
+	return create(aimed, cpu, task, handler, context);
 }
 
 int np_perf_explain(struct np_error *why, long err,
@@ -61,6 +114,7 @@ int np_perf_check(const struct np_event *event, struct np_error *why)
 {
 	struct perf_event_attr attr;
 	struct perf_event *counter;
+	bool incomplete;
 
 	np_perf_attr(&attr, event);
 	attr.disabled = true;
@@ -71,6 +125,14 @@ int np_perf_check(const struct np_event *event, struct np_error *why)
 	cpus_read_unlock();
 	if (IS_ERR(counter))
 		return np_perf_explain(why, PTR_ERR(counter), event);
+	incomplete = event->type == PERF_TYPE_RAW &&
+		     np_perf_has_second_msr(counter);
 	perf_event_release_kernel(counter);
+	/* The driver would load it with 0, and count nothing. */
+	if (incomplete)
+		return np_fail(
+			why, -EOPNOTSUPP,
+			"%s needs a second register, which a raw code cannot set",
+			event->name);
 	return 0;
 }

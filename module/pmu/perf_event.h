@@ -11,10 +11,15 @@
 void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event);
 
 /* perf_event_create_kernel_counter(), whatever current's privileges. */
-struct perf_event *np_perf_create(struct perf_event_attr *attr, int cpu,
+struct perf_event *np_perf_create(const struct perf_event_attr *attr, int cpu,
 				  struct task_struct *task,
 				  perf_overflow_handler_t handler,
 				  void *context);
+
+/* The type of the PMU of @cpu's kind of core, or an error.  It must stay online. */
+int np_perf_core_pmu(int cpu);
+/* Confines @attr to the kind of core that has that PMU. */
+void np_perf_aim(struct perf_event_attr *attr, int pmu_type);
 
 /* Puts an error of np_perf_create() into words. */
 int np_perf_explain(struct np_error *why, long err,

@@ -167,6 +167,8 @@ void np_cpu_counts_start(struct np_cpu_counts *counts, struct task_struct *task,
 	if (unlikely(counts->suspended)) {
 		counts->placement.counters = 0;
 		counts->time_start = np_tsc();
+		if (READ_ONCE(set->signal_owed))
+			irq_work_queue(&counts->set->signal_work);
 		return;
 	}
 

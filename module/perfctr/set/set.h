@@ -14,6 +14,9 @@ struct np_set;
 struct np_user;
 struct pid;
 
+/* The most kinds of core that a hybrid CPU has. */
+#define NP_MAX_CORE_KINDS 4
+
 enum np_scope {
 	NP_THREAD,
 	NP_PROCESS,
@@ -55,7 +58,8 @@ static inline bool np_page_mapped(const struct np_page *page)
  * @counter: on the perf source, the kernel's counters for the event
  * @set: its owner
  * @overflow: with a period, raises its overflows on the pmu source
- * @overflow_event: raises it on the perf source
+ * @nr_overflow_events: of @overflow_events
+ * @overflow_events: raise them on the perf source, each on one kind of core
  */
 struct np_slot {
 	struct np_item item;
@@ -64,7 +68,8 @@ struct np_slot {
 	struct np_perf_counter *counter;
 	struct np_set *set;
 	struct np_overflow overflow;
-	struct perf_event *overflow_event;
+	unsigned int nr_overflow_events;
+	struct perf_event *overflow_events[NP_MAX_CORE_KINDS];
 };
 
 /**
@@ -94,6 +99,7 @@ struct np_slot {
  * @calls: to the function of @function
  * @carried_tsc: as np_slot.carried
  * @overflowed: a bit for each slot that is due
+ * @signal_owed: their signal is still to be sent
  * @suspend_work: leaves the NMI
  * @signal_work: leaves hard interrupt context, on PREEMPT_RT
  * @note: text that is kept for the set's users, or NULL
@@ -126,6 +132,7 @@ struct np_set {
 	atomic_long_t calls;
 	u64 carried_tsc;
 	unsigned long overflowed;
+	unsigned int signal_owed;
 	struct irq_work suspend_work;
 	struct irq_work signal_work;
 	char *note;
