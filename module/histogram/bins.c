@@ -51,10 +51,16 @@ static void count_sample(struct np_sampler *sampler, struct pt_regs *regs,
 	__this_cpu_inc(cpu_totals.samples);
 	if (unlikely(late))
 		__this_cpu_inc(cpu_totals.late);
-	if (user_mode(regs))
+
+	/* The interrupt of a user-mode event may skid into the kernel. */
+	if (user_mode(regs) || unlikely(!sampler->event.kernel)) {
 		__this_cpu_inc(cpu_totals.user);
-	else
+	} else if (unlikely(np_found_guest())) {
+		__this_cpu_inc(cpu_totals.user);
+		__this_cpu_inc(cpu_totals.guest);
+	} else {
 		count_kernel_sample(instruction_pointer(regs));
+	}
 }
 
 /* NMI context. */
@@ -88,6 +94,7 @@ void np_bins_totals(struct np_totals *totals)
 		for (i = 0; i < ARRAY_SIZE(part.lost); i++)
 			totals->lost[i] += part.lost[i];
 		totals->idle += part.idle;
+		totals->guest += part.guest;
 		totals->late += part.late;
 		totals->unnamed += part.unnamed;
 	}

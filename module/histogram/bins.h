@@ -32,6 +32,7 @@ extern struct np_bins np_bins;
  * @user: user mode
  * @lost: never taken, for each enum np_miss
  * @idle: those of the above that found the CPU idle
+ * @guest: those of @user that found it running a KVM guest
  * @late: those of the above whose timer was late
  * @unnamed: those of @modules whose address found no room
  */
@@ -42,6 +43,7 @@ struct np_totals {
 	u64 user;
 	u64 lost[NP_MISS_THROTTLED + 1];
 	u64 idle;
+	u64 guest;
 	u64 late;
 	u64 unnamed;
 };

@@ -186,6 +186,7 @@ static void show_totals(struct seq_file *m)
 	seq_printf(m, "lost_overrun %llu\nlost_throttled %llu\n",
 		   totals.lost[NP_MISS_OVERRUN],
 		   totals.lost[NP_MISS_THROTTLED]);
+	seq_printf(m, "guest %llu\n", totals.guest);
 }
 
 static void show_lacks(struct seq_file *m)

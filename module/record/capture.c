@@ -322,8 +322,8 @@ static __always_inline void capture_at(const struct np_sampled_event *event,
 	struct np_record *record;
 	bool resolved;
 
-	/* The interrupt of a user-mode event may skid into the kernel. */
-	if (unlikely(!event->kernel) && !user_mode(regs))
+	/* A user-mode event may skid into the kernel, and a guest's time is not its. */
+	if (!user_mode(regs) && unlikely(!event->kernel || np_found_guest()))
 		regs = regs_behind(regs);
 	if (unlikely(!regs || (user_mode(regs) && !current->mm))) {
 		buffer->stats.no_mm += weight;

@@ -125,6 +125,15 @@ static inline bool np_found_idle(void)
 	       hardirq_count() <= HARDIRQ_OFFSET;
 }
 
+/*
+ * In a callback: whether the interrupt ended a KVM guest's run.  The registers
+ * then point into KVM, which did not spend that time.
+ */
+static inline bool np_found_guest(void)
+{
+	return current->flags & PF_VCPU;
+}
+
 int np_samplers_init(void);
 void np_samplers_exit(void);
 

@@ -13,6 +13,7 @@ x86_cpu() {
 	intel) echo "$intel" ;;
 	intel-v1) echo "$intel,pmu-version=1" ;;
 	intel-v4) echo "$intel,pmu-version=4,pdcm=on,full-width-write=on" ;;
+	haswell) echo "$intel,pmu-version=3,family=6,model=60" ;;
 	mute) echo "$intel,pmu-interrupt=off" ;;
 	amd) echo qemu64,pmu=on ;;
 	amd-core) echo qemu64,pmu=on,perfctr-core=on,family=23 ;;

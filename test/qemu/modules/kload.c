@@ -48,6 +48,16 @@ static void blind_round(void)
 	cond_resched();
 }
 
+/* What KVM looks like to an interrupt that ends a guest's run. */
+static void guest_round(void)
+{
+	current->flags |= PF_VCPU;
+	kload_fifty(100 * TURNS_A_PERCENT);
+	current->flags &= ~PF_VCPU;
+	kload_twenty(100 * TURNS_A_PERCENT);
+	cond_resched();
+}
+
 static unsigned int step_us = 100;
 module_param(step_us, uint, 0644);
 
@@ -95,6 +105,7 @@ static const struct kernel_param_ops run_ops = { .set = run };
 
 module_param_cb(shares, &run_ops, shares_round, 0200);
 module_param_cb(blind, &run_ops, blind_round, 0200);
+module_param_cb(guest, &run_ops, guest_round, 0200);
 module_param_cb(in_step, &run_ops, in_step_round, 0200);
 
 MODULE_DESCRIPTION("Kernel loads of known shares");

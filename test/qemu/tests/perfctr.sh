@@ -351,6 +351,7 @@ test_library_own_thread() {
 test_library_overflow_signals() {
 	load
 	perfctr_calls overflow
+	perfctr_calls overflow_asleep
 }
 
 test_library_other_thread() {

@@ -15,6 +15,7 @@
 
 #define WORK (20 * MILLION)
 #define USER_INSTRUCTIONS 0x4100c0
+#define KERNEL_INSTRUCTIONS 0x4200c0
 #define INTERRUPT 0x100000
 #define PERIOD (2 * MILLION)
 
@@ -210,6 +211,40 @@ static void overflow(void)
 	NEAR(vperfctr_read_pmc(interrupted, 1), 10.5 * PERIOD);
 }
 
+static void note_mask(int number, siginfo_t *info, void *context)
+{
+	(void)number;
+	(void)context;
+	nr_overflows++;
+	nr_wrong += info->si_pmc_ovf_mask != 1;
+}
+
+/* Some of these periods end just as the thread gives way to the idle task. */
+static void overflow_asleep(void)
+{
+	const struct sigaction action = { .sa_sigaction = note_mask,
+					  .sa_flags = SA_SIGINFO };
+	struct vperfctr_control control = {
+		.si_signo = SIGIO,
+		.cpu_control = { .tsc_on = 1,
+				 .nrictrs = 1,
+				 .evntsel = { KERNEL_INSTRUCTIONS |
+					      INTERRUPT } },
+	};
+	struct vperfctr *self = vperfctr_open();
+
+	sigaction(SIGIO, &action, NULL);
+	for (int i = 0; i < 200; i++) {
+		control.cpu_control.ireset[0] = -(50000 + 100 * i);
+		CHECK(self && !vperfctr_control(self, &control));
+		for (int naps = 0; nr_overflows == i; naps++) {
+			CHECK(naps < 1000);
+			usleep(100);
+		}
+	}
+	CHECK(nr_overflows == 200 && !nr_wrong);
+}
+
 static void other_thread(unsigned int flags, unsigned long wanted)
 {
 	struct vperfctr_control control = one_counter;
@@ -277,9 +312,13 @@ static const struct {
 	const char *name;
 	void (*run)(void);
 } cases[] = {
-	{ "regions", regions },	      { "no_system_call", no_system_call },
-	{ "own_thread", own_thread }, { "overflow", overflow },
-	{ "remote", remote },	      { "global", global },
+	{ "regions", regions },
+	{ "no_system_call", no_system_call },
+	{ "own_thread", own_thread },
+	{ "overflow", overflow },
+	{ "remote", remote },
+	{ "global", global },
+	{ "overflow_asleep", overflow_asleep },
 };
 
 int main(int argc, char **argv)
