@@ -26,7 +26,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "burn.h"
+#include "copied.h"
 
 #define TURNS 20000
 #define MAPPED_SIZE (64 << 10)
@@ -149,15 +149,6 @@ static void run_remap(long ms)
 	if (pthread_create(&thread, NULL, remap_forever, NULL))
 		errx(1, "pthread_create");
 	burn_for(ms);
-}
-
-/* Its own section gives it bounds, and it refers to nothing outside them. */
-extern const char __start_copied[], __stop_copied[];
-
-static __attribute__((section("copied"), used, no_stack_protector)) void
-to_be_copied(unsigned long turns)
-{
-	burn(turns);
 }
 
 static void run_jit(long ms)
