@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* An ELF file, as a program, a module and a kernel.  run compiles its seeds. */
+/* An ELF file, as a program, a module and a kernel. */
 #include "lib/symbols/image.h"
 #include "symtab.h"
 
