@@ -52,16 +52,23 @@ static void look_at_clock(const struct np_capture *capture,
 			TICK_NSEC;
 }
 
+static __always_inline u64 comm_word(const struct task_struct *task, int index)
+{
+	u64 word;
+
+	memcpy(&word, task->comm + index * sizeof(word), sizeof(word));
+	return word;
+}
+
 static __always_inline bool is_last_task(const struct np_task_identity *last)
 {
-	u64 comm[ARRAY_SIZE(last->comm)];
+	const struct task_struct *task = current;
 
-	static_assert(sizeof(comm) == 2 * sizeof(u64));
-	memcpy(comm, current->comm, sizeof(comm));
-	return last->pid == current->pid &&
-	       last->start_time == current->start_time &&
-	       last->exec_id == current->self_exec_id &&
-	       last->comm[0] == comm[0] && last->comm[1] == comm[1];
+	static_assert(sizeof(last->comm) == sizeof(task->comm));
+	return last->pid == task->pid && last->start_time == task->start_time &&
+	       last->exec_id == task->self_exec_id &&
+	       last->comm[0] == comm_word(task, 0) &&
+	       last->comm[1] == comm_word(task, 1);
 }
 
 static noinline void meet_task(const struct np_capture *capture,
@@ -360,6 +367,42 @@ static noinline void lose_nested(const struct np_capture *capture)
 	}
 }
 
+/* The commonest sample: no stack, and a task and a mapping that are known. */
+static __always_inline bool take_plain(const struct np_sampled_event *event,
+				       struct np_cpu_buffer *buffer,
+				       struct pt_regs *regs)
+{
+	struct np_ring *ring = &buffer->ring;
+	struct np_record *record;
+	struct np_frame frame;
+
+	if (event->capture->depth || buffer->due || !buffer->last_is_target ||
+	    !user_mode(regs) || !current->mm || !is_last_task(&buffer->last) ||
+	    time_after_eq(jiffies, buffer->look_at) ||
+	    np_ring_room(ring) < ring->size / 2 + NP_RING_ENTRY_SIZE ||
+	    !np_space_lookup(np_resolver_space(buffer->resolver, current->mm),
+			     instruction_pointer(regs), &frame))
+		return false;
+	record = np_ring_at(ring, ring->head);
+	*record = (struct np_record){ .nr_user = 1, .counter = event->counter };
+	*(struct np_frame *)record->kernel = frame;
+	buffer->stats.received++;
+	commit(buffer, record, (void *)record->kernel + sizeof(frame));
+	return true;
+}
+
+static noinline void take_any(const struct np_sampled_event *event,
+			      struct np_cpu_buffer *buffer,
+			      struct pt_regs *regs, bool late)
+{
+	if (!current_is_target(event->capture, buffer))
+		return;
+	buffer->stats.received++;
+	if (unlikely(late))
+		buffer->stats.late++;
+	capture_at(event, buffer, regs, NULL);
+}
+
 static void take_sample(struct np_sampler *sampler, struct pt_regs *regs,
 			bool late)
 {
@@ -372,12 +415,8 @@ static void take_sample(struct np_sampler *sampler, struct pt_regs *regs,
 		return lose_nested(capture);
 	WRITE_ONCE(buffer->writing, true);
 	barrier(); /* An NMI from here on leaves the buffer alone. */
-	if (current_is_target(capture, buffer)) {
-		buffer->stats.received++;
-		if (unlikely(late))
-			buffer->stats.late++;
-		capture_at(event, buffer, regs, NULL);
-	}
+	if (late || !take_plain(event, buffer, regs))
+		take_any(event, buffer, regs, late);
 	barrier(); /* As above. */
 	WRITE_ONCE(buffer->writing, false);
 }

@@ -115,6 +115,37 @@ static noinline bool take_record(struct np_drain *drain,
 	return true;
 }
 
+/* Goes as far as samples are plain, with all that it needs in registers. */
+static __always_inline unsigned long
+take_repeats(struct np_event_buffer *out, const struct np_ring *ring,
+	     unsigned long at, unsigned long end, bool traces)
+{
+	const unsigned long announced = out->announced, mask = ring->size - 1;
+	const unsigned long *limit = out->end;
+	struct np_encoder encoder = out->encoder;
+	const char *data = ring->data;
+
+	if (!encoder.task_known || encoder.mode != NP_CODE_USER)
+		return at;
+	encoder.traces = traces;
+	while (at != end) {
+		const struct np_record *record =
+			(const void *)data + (at & mask);
+
+		/* Pairs with finish() in resolve.c. */
+		if (smp_load_acquire(&record->flags) ||
+		    encoder.next + np_repeat_words(record) > limit ||
+		    !np_encode_repeat(&encoder, record, announced))
+			break;
+		at += record->units * NP_RECORD_UNIT;
+	}
+	out->stats.user += encoder.nr_samples - out->encoder.nr_samples;
+	out->encoder.nr_samples = encoder.nr_samples;
+	out->encoder.cookie = encoder.cookie;
+	out->encoder.next = encoder.next;
+	return at;
+}
+
 static void drain_ring(struct np_drain *drain, struct np_cpu_buffer *buffer,
 		       unsigned long cpu, struct pass *pass)
 {
@@ -127,13 +158,12 @@ static void drain_ring(struct np_drain *drain, struct np_cpu_buffer *buffer,
 	while (at != end) {
 		const struct np_record *record = np_ring_at(ring, at);
 
-		/* Pairs with finish() in resolve.c. */
-		if (!smp_load_acquire(&record->flags) && np_has_room(out, 2) &&
-		    np_encode_repeat(&out->encoder, record))
-			out->stats.user++;
-		else if (!take_record(drain, buffer, cpu, record, pass))
+		if (!take_record(drain, buffer, cpu, record, pass))
 			break;
 		at += record->units * NP_RECORD_UNIT;
+		at = out->encoder.traces ?
+			     take_repeats(out, ring, at, end, true) :
+			     take_repeats(out, ring, at, end, false);
 	}
 	np_ring_consume(ring, at);
 	pass->emptied &= at == end;

@@ -98,24 +98,47 @@ void np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
 		      const struct np_task *task,
 		      const struct np_record *record, unsigned int nr_user);
 
+/* The most that np_encode_repeat() writes. */
+static inline size_t np_repeat_words(const struct np_record *record)
+{
+	return 2 * 2 + 5 * record->nr_user;
+}
+
 /*
- * The common case, in two words: a user sample with no stack and no flags, in the
- * task and the file of the one before.  False, with nothing written, for any other.
+ * The common case: a user sample with no flags, in the task of the one before and
+ * in files up to the cookie @announced.  False, with nothing added, for any other.
  */
-static inline bool np_encode_repeat(struct np_encoder *encoder,
-				    const struct np_record *record)
+static __always_inline bool np_encode_repeat(struct np_encoder *encoder,
+					     const struct np_record *record,
+					     unsigned long announced)
 {
 	const struct np_frame *frame = (const struct np_frame *)record->kernel;
-	unsigned long *pair = encoder->next;
+	unsigned long counter = record->counter, left = record->nr_user;
+	struct np_encoder ahead = *encoder;
 
-	if (record->nr_kernel || encoder->traces || !encoder->task_known ||
-	    encoder->mode != NP_CODE_USER || frame->cookie != encoder->cookie ||
-	    frame->value == NP_ESCAPE)
+	if (record->nr_kernel || !ahead.task_known ||
+	    ahead.mode != NP_CODE_USER)
 		return false;
-	encoder->next += 2;
+	if (ahead.traces)
+		np_encode_code(&ahead, NP_CODE_TRACE_BEGIN);
+	do {
+		if (frame->cookie != ahead.cookie) {
+			if (frame->cookie > announced)
+				return false;
+			ahead.cookie = frame->cookie;
+			np_encode_value(&ahead, NP_CODE_COOKIE, ahead.cookie);
+		}
+		if (frame->value == NP_ESCAPE)
+			return false;
+		*ahead.next++ = frame++->value;
+		*ahead.next++ = counter;
+		counter = 0;
+	} while (--left);
+	if (ahead.traces && ahead.stream)
+		np_encode_code(&ahead, NP_CODE_TRACE_END);
+	encoder->next = ahead.next;
+	encoder->cookie = ahead.cookie;
 	encoder->nr_samples++;
-	pair[0] = frame->value;
-	pair[1] = record->counter;
 	return true;
 }
 
