@@ -2,6 +2,8 @@
 #include "lib/stream/records.h"
 #include "lib/stream/repeats.h"
 
+#define PAIR_SIZE (2 * sizeof(uint64_t))
+
 static void move_to(struct stream *stream, struct setting setting)
 {
 	if (stream->at.cookie != setting.cookie)
@@ -85,32 +87,61 @@ static __attribute__((noinline)) void fill_slot(struct stream *stream,
 	slot->after = stream->at;
 }
 
+static inline struct repeat *slot_of(struct stream *stream, uint64_t hash)
+{
+	return &stream->repeats[hash >> (64 - REPEAT_BITS)];
+}
+
+static inline bool holds(const struct repeat *slot, struct setting before,
+			 const char *words, size_t size)
+{
+	return slot->size == size && slot->before.cookie == before.cookie &&
+	       slot->before.mode == before.mode &&
+	       !memcmp(slot->words, words, size);
+}
+
+/* Samples with no stack leave the setting as it is. */
+static const char *take_pairs(struct stream *stream, const char *at,
+			      const char *last)
+{
+	const struct setting setting = stream->at;
+
+	for (; at <= last && plain_word(at, 0) != UINT64_MAX; at += PAIR_SIZE) {
+		struct repeat *slot =
+			slot_of(stream, hash_word(0, plain_word(at, 0)));
+
+		if (__builtin_expect(holds(slot, setting, at, PAIR_SIZE),
+				     true)) {
+			slot->count++;
+			continue;
+		}
+		fill_slot(stream, slot, at, PAIR_SIZE);
+		if (stream->error)
+			break;
+	}
+	return at;
+}
+
 const char *take_samples(struct stream *stream, const char *at, const char *end)
 {
-	const size_t pair = 2 * sizeof(uint64_t);
-
-	while (at + pair <= end) {
+	while (at + PAIR_SIZE <= end && !stream->error) {
 		uint64_t hash = hash_word(0, plain_word(at, 0));
-		bool is_pair = plain_word(at, 0) != UINT64_MAX;
 		struct repeat *slot;
-		size_t size = pair;
+		size_t size;
 
-		if (!is_pair) {
-			if (plain_word(at, 1) != NP_CODE_TRACE_BEGIN)
-				break;
-			size = measure_trace(at, end, &hash);
-			if (!size)
-				break;
+		if (plain_word(at, 0) != UINT64_MAX) {
+			at = take_pairs(stream, at, end - PAIR_SIZE);
+			continue;
 		}
-		slot = &stream->repeats[hash >> (64 - REPEAT_BITS)];
-		if (slot->size == size &&
-		    slot->before.cookie == stream->at.cookie &&
-		    slot->before.mode == stream->at.mode &&
-		    !(is_pair ? memcmp(slot->words, at, pair) :
-				memcmp(slot->words, at, size))) {
+		if (plain_word(at, 1) != NP_CODE_TRACE_BEGIN)
+			break;
+		size = measure_trace(at, end, &hash);
+		if (!size)
+			break;
+		slot = slot_of(stream, hash);
+		if (holds(slot, stream->at, at, size)) {
 			slot->count++;
-			if (!is_pair)
-				move_to(stream, slot->after);
+			move_to(stream, slot->after);
 		} else {
 			fill_slot(stream, slot, at, size);
 			if (stream->error)

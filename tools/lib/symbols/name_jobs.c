@@ -123,6 +123,7 @@ char *name_file_offsets(const void *input, size_t size, FILE *out)
 		take_table(request->mapping) ?:
 			read_table(request->mapping, wanted);
 	const struct symtab *table = &cached->table;
+	char buffer[LOCATION_NAME_SIZE];
 
 	fwrite(&cached->reply, sizeof(cached->reply), 1, out);
 	for (size_t i = 0; i < wanted.count;) {
@@ -138,7 +139,7 @@ char *name_file_offsets(const void *input, size_t size, FILE *out)
 		put_answer(out,
 			   (struct name_answer){ symbol->start, 0, first,
 						 i - first },
-			   symbol_name(table, symbol));
+			   symbol_label(table, symbol, buffer));
 	}
 	if (cached->reply.has_names && !table->partial)
 		keep_table(cached);

@@ -151,6 +151,7 @@ void symbolizer_run(struct symbolizer *symbolizer)
 	uint32_t first = symbolizer->generation == profile->generation ?
 				 symbolizer->next_location :
 				 0;
+	char buffer[LOCATION_NAME_SIZE];
 
 	for (uint32_t id = first; id < profile->nr_locations; id++) {
 		const struct location *location = &profile->locations[id];
@@ -163,7 +164,7 @@ void symbolizer_run(struct symbolizer *symbolizer)
 		symbol = symtab_lookup(table, location->offset);
 		if (symbol)
 			location_set_symbol(profile, id,
-					    symbol_name(table, symbol),
+					    symbol_label(table, symbol, buffer),
 					    symbol->start);
 	}
 	for (uint32_t i = 0; i < symbolizer->nr_sources; i++) {

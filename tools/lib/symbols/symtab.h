@@ -3,6 +3,8 @@
 #ifndef NMIPROF_LIB_SYMBOLS_SYMTAB_H
 #define NMIPROF_LIB_SYMBOLS_SYMTAB_H
 
+#include <string.h>
+
 #include "lib/symbols/image.h"
 
 struct kmap;
@@ -16,6 +18,8 @@ struct symbol {
 
 /* A symbol of a lower rank has no size of its own, and ends at the next. */
 #define SYMBOL_RANK_SIZED 256
+
+#define SYMBOL_NAMELESS "0x"
 
 /* A longer name is cut. */
 #define SYMBOL_NAME_LIMIT (32 << 10)
@@ -39,7 +43,7 @@ size_t offsets_below(struct offsets offsets, uint64_t limit);
 
 /*
  * From symtab, dynsym, the debug file, MiniDebugInfo, Go's table and the PLT.
- * What only .eh_frame delimits is called by nameless_function().
+ * What only .eh_frame delimits is SYMBOL_NAMELESS; see symbol_label().
  */
 void symtab_read_image(struct symtab *table, const struct image *image);
 
@@ -70,7 +74,17 @@ static inline const char *symbol_name(const struct symtab *table,
 static inline bool symbol_has_name(const struct symtab *table,
 				   const struct symbol *symbol)
 {
-	return !is_nameless(symbol_name(table, symbol), symbol->start);
+	return strcmp(symbol_name(table, symbol), SYMBOL_NAMELESS) != 0;
+}
+
+/* Its name, or else its offset.  Few of those are wanted, so they are not kept. */
+static inline const char *symbol_label(const struct symtab *table,
+				       const struct symbol *symbol,
+				       char buffer[LOCATION_NAME_SIZE])
+{
+	return symbol_has_name(table, symbol) ?
+		       symbol_name(table, symbol) :
+		       nameless_function(buffer, symbol->start);
 }
 
 static inline size_t symtab_size(const struct symtab *table)

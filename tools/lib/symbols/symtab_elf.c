@@ -41,7 +41,6 @@ static void read_nameless_functions(struct symtab *table,
 				    const struct image *image,
 				    const struct symtab *named)
 {
-	char buffer[LOCATION_NAME_SIZE];
 	struct frame_table frames;
 	uint64_t start;
 	struct fde fde;
@@ -57,8 +56,7 @@ static void read_nameless_functions(struct symtab *table,
 		known = symtab_lookup(named, start);
 		if ((!known || known->rank < SYMBOL_RANK_SIZED) &&
 		    frame_table_find(&frames, address, &fde))
-			symtab_add(table, nameless_function(buffer, start),
-				   start, fde.size, 0);
+			symtab_add(table, SYMBOL_NAMELESS, start, fde.size, 0);
 	}
 	frame_table_free(&frames);
 }
