@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <sys/param.h>
 
 #include "fleet/recorder.h"
@@ -74,12 +73,7 @@ bool recorder_run(struct recorder *recorder, int64_t until_ms,
 	int64_t collect_at = now_ms() + COLLECT_INTERVAL_MS, now;
 
 	while ((now = now_ms()) < until_ms) {
-		struct pollfd fds[] = {
-			stop[0],
-			stop[1],
-			{ session_fd(session), POLLIN, 0 },
-			{ session_names_fd(session), POLLIN, 0 },
-		};
+		struct pollfd fds[] = { stop[0], stop[1] };
 
 		if (!session_is_running(session))
 			die("the module has stopped the sampling");
@@ -88,14 +82,10 @@ bool recorder_run(struct recorder *recorder, int64_t until_ms,
 			collect_at = now_ms() + COLLECT_INTERVAL_MS;
 			continue;
 		}
-		if (poll(fds, ARRAY_SIZE(fds),
-			 MIN(collect_at, until_ms) - now) < 0 &&
-		    errno != EINTR)
-			die_errno("cannot wait for samples");
+		session_poll(session, fds, ARRAY_SIZE(fds),
+			     MIN(collect_at, until_ms) - now);
 		if (fds[0].revents || fds[1].revents)
 			return false;
-		if (fds[2].revents || fds[3].revents)
-			session_pump(session);
 	}
 	return true;
 }

@@ -211,26 +211,21 @@ static void take_signal(struct daemon *daemon)
 static void step(struct daemon *daemon)
 {
 	struct pollfd fds[] = {
-		{ session_fd(daemon->session), POLLIN, 0 },
 		{ daemon->timer, POLLIN, 0 },
 		{ daemon->listener, POLLIN, 0 },
 		{ daemon->signals, POLLIN, 0 },
-		{ session_names_fd(daemon->session), POLLIN, 0 },
 	};
 	uint64_t ticks;
 
-	if (poll(fds, ARRAY_SIZE(fds), -1) < 0 && errno != EINTR)
-		die_errno("cannot wait for samples");
-	if (fds[0].revents || fds[4].revents)
-		session_pump(daemon->session);
-	if (fds[1].revents && read(daemon->timer, &ticks, sizeof(ticks)) > 0)
+	session_poll(daemon->session, fds, ARRAY_SIZE(fds), -1);
+	if (fds[0].revents && read(daemon->timer, &ticks, sizeof(ticks)) > 0)
 		dump(daemon, session_collect);
 	/* Someone else may have written 0 to /dev/oprofile/enable. */
 	if (!session_is_running(daemon->session))
 		stop(daemon);
-	if (fds[2].revents)
+	if (fds[1].revents)
 		serve(daemon);
-	else if (fds[3].revents)
+	else if (fds[2].revents)
 		take_signal(daemon);
 }
 

@@ -164,11 +164,6 @@ void session_ask_for_stacks(struct session_options *options __maybe_unused)
 {
 }
 
-int session_names_fd(const struct session *session __maybe_unused)
-{
-	return -1;
-}
-
 void session_close(struct session *session)
 {
 	fclose(session->taken);
@@ -183,16 +178,13 @@ void session_stop(struct session *session __maybe_unused)
 {
 }
 
-void session_pump(struct session *session __maybe_unused)
-{
-}
-
 bool session_is_running(const struct session *session __maybe_unused)
 {
 	return true;
 }
 
-int session_fd(const struct session *session __maybe_unused)
+bool session_poll(struct session *session __maybe_unused, struct pollfd *fds,
+		  size_t nr, int timeout_ms)
 {
-	return -1;
+	return poll(fds, nr, timeout_ms) >= 0;
 }

@@ -202,7 +202,7 @@ static void keep_up(struct session *session)
 	priority_adjust();
 }
 
-void session_pump(struct session *session)
+static void pump(struct session *session)
 {
 	keep_up(session);
 	for (int i = 0; i < READS_IN_A_PUMP && read_some(session); i++)
@@ -215,7 +215,7 @@ void session_start(struct session *session)
 	if (ioctl(session->fd, NP_IOC_START))
 		die_refused(session->fd, "start sampling");
 	session->running = true;
-	session_pump(session);
+	pump(session);
 }
 
 void session_stop(struct session *session)
@@ -232,14 +232,33 @@ bool session_is_running(const struct session *session)
 	return session->running;
 }
 
-int session_fd(const struct session *session)
+bool session_poll(struct session *session, struct pollfd *fds, size_t nr,
+		  int timeout_ms)
 {
-	return session->running ? session->fd : -1;
-}
+	enum {
+		SAMPLES,
+		NAMES,
+		TARGET,
+		NR_OWN
+	};
+	struct pollfd all[NR_OWN + SESSION_MAX_FDS] = {
+		[SAMPLES] = { session && session->running ? session->fd : -1,
+			      POLLIN, 0 },
+		[NAMES] = { session ? pipeline_fd(session->pipeline) : -1,
+			    POLLIN, 0 },
+		[TARGET] = { session ? target_watch_fd(&session->targets) : -1,
+			     POLLIN, 0 },
+	};
+	int ready;
 
-int session_names_fd(const struct session *session)
-{
-	return pipeline_fd(session->pipeline);
+	memcpy(&all[NR_OWN], fds, nr * sizeof(*fds));
+	ready = poll(all, NR_OWN + nr, timeout_ms);
+	if (ready < 0 && errno != EINTR)
+		die_errno("cannot wait for samples");
+	memcpy(fds, &all[NR_OWN], nr * sizeof(*fds));
+	if (session && (all[SAMPLES].revents || all[NAMES].revents))
+		pump(session);
+	return ready >= 0;
 }
 
 static void catch_up(struct session *session)
@@ -260,11 +279,6 @@ void session_collect_all(struct session *session)
 {
 	catch_up(session);
 	pipeline_collect_all(session->pipeline);
-}
-
-int session_target_fd(const struct session *session)
-{
-	return target_watch_fd(&session->targets);
 }
 
 bool session_targets_are_gone(const struct session *session)

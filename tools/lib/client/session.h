@@ -5,8 +5,8 @@
  *
  *	session = session_open(&options, &profile);
  *	session_start(session);
- *	whenever session_fd() or session_names_fd() is readable:
- *		session_pump(session);
+ *	in place of poll():
+ *		session_poll(session, fds, nr, timeout);
  *	each second, or on demand:
  *		session_collect(session);
  *		recording_flush(writer), or show it and profile_forget_samples();
@@ -21,6 +21,8 @@
 #ifndef NMIPROF_LIB_CLIENT_SESSION_H
 #define NMIPROF_LIB_CLIENT_SESSION_H
 
+#include <poll.h>
+
 #include "lib/client/targets.h"
 #include "lib/symbols/image.h"
 
@@ -33,6 +35,8 @@
 #else
 #define SESSION_DEFAULT_STACK_BYTES 0
 #endif
+
+#define SESSION_MAX_FDS 4
 
 struct session;
 
@@ -86,14 +90,13 @@ void session_stop(struct session *session);
 /* False also once someone else has written 0 to /dev/oprofile/enable. */
 bool session_is_running(const struct session *session);
 
-/* To poll for input; -1, which poll() skips, while it is not running. */
-int session_fd(const struct session *session);
-
-/* To poll for input too: names have come. */
-int session_names_fd(const struct session *session);
-
-/* Decodes what has come, without waiting. */
-void session_pump(struct session *session);
+/*
+ * As poll(), for up to SESSION_MAX_FDS, but it also decodes the samples and names
+ * that come, and returns after that or after a target's exit.  @session may be NULL.
+ * False if a signal came.
+ */
+bool session_poll(struct session *session, struct pollfd *fds, size_t nr,
+		  int timeout_ms);
 
 /* Each brings the profile up to this moment; see pipeline.h for how they differ. */
 void session_collect(struct session *session);
@@ -101,8 +104,5 @@ void session_collect_all(struct session *session);
 
 /* There were listed processes or threads, and all of them have exited. */
 bool session_targets_are_gone(const struct session *session);
-
-/* To poll for input: one of those processes that is left, or -1. */
-int session_target_fd(const struct session *session);
 
 #endif

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -128,12 +127,7 @@ static void record(struct run *run)
 	int64_t flush_at = now_ms() + FLUSH_INTERVAL_MS;
 
 	while (!is_over(run)) {
-		struct pollfd fds[] = {
-			{ session_fd(run->session), POLLIN, 0 },
-			{ run->signal_fd, POLLIN, 0 },
-			{ session_target_fd(run->session), POLLIN, 0 },
-			{ session_names_fd(run->session), POLLIN, 0 },
-		};
+		struct pollfd signals = { run->signal_fd, POLLIN, 0 };
 		int64_t left = flush_at - now_ms();
 
 		if (left <= 0) {
@@ -141,12 +135,8 @@ static void record(struct run *run)
 			session_collect(run->session);
 			check_written(run, recording_flush(run->writer));
 		}
-		if (poll(fds, ARRAY_SIZE(fds), left > 0 ? left : 0) < 0 &&
-		    errno != EINTR)
-			die_errno("cannot wait for samples");
-		if (fds[0].revents || fds[3].revents)
-			session_pump(run->session);
-		if (fds[1].revents)
+		session_poll(run->session, &signals, 1, left > 0 ? left : 0);
+		if (signals.revents)
 			take_signals(run);
 	}
 }

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* opctl top: the options, and the loop that waits for samples and keys. */
-#include <errno.h>
 #include <limits.h>
 #include <poll.h>
 #include <string.h>
@@ -221,7 +220,6 @@ static void take_samples(struct top *top, int timer)
 {
 	uint64_t ticks;
 
-	session_pump(top->session);
 	if (session_targets_are_gone(top->session) ||
 	    !session_is_running(top->session)) {
 		refresh_view(top, true);
@@ -260,19 +258,14 @@ static void run(struct top *top)
 		struct pollfd fds[] = {
 			{ top->interactive ? STDIN_FILENO : -1, POLLIN, 0 },
 			{ session ? timer : -1, POLLIN, 0 },
-			{ session ? session_fd(session) : -1, POLLIN, 0 },
-			{ session ? session_target_fd(session) : -1, POLLIN,
-			  0 },
-			{ session ? session_names_fd(session) : -1, POLLIN, 0 },
 		};
-		int ready = poll(fds, ARRAY_SIZE(fds), -1);
+		bool signalled =
+			!session_poll(session, fds, ARRAY_SIZE(fds), -1);
 
-		if (ready < 0 && errno != EINTR)
-			die_errno("cannot wait for samples");
 		if (fds[0].revents & ~POLLIN)
 			break;
 		/* A change of the window's size comes as a signal. */
-		if (top->interactive && (fds[0].revents || ready < 0))
+		if (top->interactive && (fds[0].revents || signalled))
 			screen_read_keys(&top->screen);
 		if (session)
 			take_samples(top, timer);
