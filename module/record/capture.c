@@ -113,11 +113,13 @@ struct pt_regs *np_entry_regs(struct task_struct *task)
 	return user_mode(regs) && instruction_pointer(regs) ? regs : NULL;
 }
 
-static struct pt_regs *regs_behind(struct pt_regs *interrupted)
+static struct pt_regs *regs_behind(struct np_cpu_buffer *buffer,
+				   struct pt_regs *interrupted)
 {
 	struct pt_regs *regs = np_entry_regs(current);
 
-	return regs && np_user_regs_are_saved(interrupted, regs) ? regs : NULL;
+	return regs ? np_regs_behind(interrupted, regs, &buffer->user_regs) :
+		      NULL;
 }
 
 /* Adds @regs' own frame and up to @callers more.  False on a cache miss. */
@@ -162,15 +164,15 @@ static __always_inline bool add_user_part(const struct np_capture *capture,
 
 /* Returns the user registers, if the stack is to go on from there. */
 static __always_inline struct pt_regs *
-add_kernel_frames(struct np_record *record, struct pt_regs *regs,
-		  unsigned int depth)
+add_kernel_frames(struct np_cpu_buffer *buffer, struct np_record *record,
+		  struct pt_regs *regs, unsigned int depth)
 {
 	record->nr_kernel = 1;
 	record->kernel[0] = instruction_pointer(regs);
 	if (!depth)
 		return NULL;
 	record->nr_kernel += np_unwind_kernel(regs, &record->kernel[1], depth);
-	return regs_behind(regs);
+	return regs_behind(buffer, regs);
 }
 
 void np_describe_task(const struct np_capture *capture,
@@ -331,7 +333,7 @@ static __always_inline void capture_at(const struct np_sampled_event *event,
 
 	/* A user-mode event may skid into the kernel, and a guest's time is not its. */
 	if (!user_mode(regs) && unlikely(!event->kernel || np_found_guest()))
-		regs = regs_behind(regs);
+		regs = regs_behind(buffer, regs);
 	if (unlikely(!regs || (user_mode(regs) && !current->mm))) {
 		buffer->stats.no_mm += weight;
 		return;
@@ -348,7 +350,7 @@ static __always_inline void capture_at(const struct np_sampled_event *event,
 		resolved = add_user_part(capture, buffer, record, regs);
 	} else {
 		buffer->stats.idle += np_found_idle();
-		regs = add_kernel_frames(record, regs, capture->depth);
+		regs = add_kernel_frames(buffer, record, regs, capture->depth);
 		resolved = add_user_part(capture, buffer, record, regs);
 	}
 	if (likely(resolved && !buffer->due && !capture->stack_bytes &&

@@ -3,6 +3,8 @@
 #ifndef _NMIPROF_CPU_BUFFER_H
 #define _NMIPROF_CPU_BUFFER_H
 
+#include <linux/ptrace.h>
+
 #include "core/error.h"
 #include "record/resolve.h"
 #include "record/ring.h"
@@ -52,6 +54,7 @@ struct np_task_identity {
  * @kick: asks for @drain_work
  * @drain_work: drains all of the session's rings
  * @callers: scratch space for a stack
+ * @user_regs: and for the registers that it starts from
  */
 struct np_cpu_buffer {
 	struct np_ring ring;
@@ -72,6 +75,7 @@ struct np_cpu_buffer {
 	struct irq_work kick;
 	struct work_struct *drain_work;
 	unsigned long callers[NP_STREAM_MAX_DEPTH + 1];
+	struct pt_regs user_regs;
 };
 
 /**

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* For current, all of this runs in NMI context.  No page is ever faulted in. */
 #include <linux/highmem.h>
+#include <linux/log2.h>
 
 #include "compat/remote.h"
 #include "record/user_stack.h"
@@ -10,28 +11,6 @@
 #define ABOVE_START_STACK 64
 /* No address has these bytes, so an unwinder that needs them stops. */
 #define ABSENT_BYTE 0xff
-
-/*
- * Where the stack at @sp ends, if that is known and within the limit.  C
- * libraries put a thread's control block at the top of its stack.
- */
-static unsigned long find_top(const struct np_stack_source *source,
-			      unsigned long sp)
-{
-	const struct task_struct *task = source->task;
-	const unsigned long tops[] = {
-		source->mm->start_stack + ABOVE_START_STACK,
-		np_thread_pointer(source->task, source->regs),
-	};
-	unsigned long top = 0;
-
-	if (sp - task->sas_ss_sp < task->sas_ss_size)
-		top = task->sas_ss_sp + task->sas_ss_size;
-	for (unsigned int i = 0; !top && i < ARRAY_SIZE(tops); i++)
-		if (tops[i] > sp && tops[i] - sp <= source->limit)
-			top = tops[i];
-	return top - sp <= source->limit ? top : 0;
-}
 
 static bool copy_remote_page(void *to, struct mm_struct *mm, unsigned long from,
 			     size_t size)
@@ -55,6 +34,45 @@ static bool copy_page_part(void *to, const struct np_stack_source *source,
 	if (source->task == current)
 		return np_copy_user_page(to, from, size);
 	return copy_remote_page(to, source->mm, from, size);
+}
+
+/* A goroutine's structure begins with the bounds of its stack.  Else 0. */
+static unsigned long goroutine_top(const struct np_stack_source *source)
+{
+	unsigned long sp = user_stack_pointer(source->regs);
+	unsigned long g = np_goroutine(source->regs);
+	struct {
+		unsigned long low, high;
+	} stack;
+
+	if (!g || offset_in_page(g) > PAGE_SIZE - sizeof(stack) ||
+	    !copy_page_part(&stack, source, g, sizeof(stack)) ||
+	    sp < stack.low || sp >= stack.high)
+		return 0;
+	return is_power_of_2(stack.high - stack.low) ? stack.high : 0;
+}
+
+/*
+ * Where the stack at @sp ends, if that is known and within the limit.  C
+ * libraries put a thread's control block at the top of its stack.
+ */
+static unsigned long find_top(const struct np_stack_source *source,
+			      unsigned long sp)
+{
+	const struct task_struct *task = source->task;
+	const unsigned long tops[] = {
+		source->mm->start_stack + ABOVE_START_STACK,
+		np_thread_pointer(source->task, source->regs),
+	};
+	unsigned long top = 0;
+
+	if (sp - task->sas_ss_sp < task->sas_ss_size)
+		top = task->sas_ss_sp + task->sas_ss_size;
+	for (unsigned int i = 0; !top && i < ARRAY_SIZE(tops); i++)
+		if (tops[i] > sp && tops[i] - sp <= source->limit)
+			top = tops[i];
+	top = top ?: goroutine_top(source);
+	return top - sp <= source->limit ? top : 0;
 }
 
 /*

@@ -24,7 +24,8 @@ static const char *const explanations[NR_STACK_ENDS] = {
 		"a buffer had no room for the stack; raise --cpu-buffer-size",
 	[STACK_NOT_IN_MEMORY] = "the rest of the stack was not in memory",
 	[STACK_NO_MAPPINGS] = "the process's mappings could not be read",
-	[STACK_NO_USER_FRAMES] = "the task was being born, in exec, or exiting",
+	[STACK_NO_USER_FRAMES] =
+		"the task was being born, in exec, exiting, or just entering or leaving the kernel",
 	[STACK_SHORT_WALK] =
 		"the walk ends short of main; record with -g, or build it with -fno-omit-frame-pointer",
 };

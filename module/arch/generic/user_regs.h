@@ -12,10 +12,11 @@
 #define NP_HAVE_USER_REGS IS_ENABLED(CONFIG_ARM64)
 
 /* The entry code runs with all interrupts masked. */
-static inline bool np_user_regs_are_saved(const struct pt_regs *interrupted,
-					  const struct pt_regs *saved)
+static inline struct pt_regs *np_regs_behind(const struct pt_regs *interrupted,
+					     struct pt_regs *saved,
+					     struct pt_regs *scratch)
 {
-	return true;
+	return saved;
 }
 
 static inline bool np_user_regs(struct pt_regs *regs,
@@ -39,6 +40,15 @@ static inline unsigned long np_thread_pointer(struct task_struct *task,
 {
 #ifdef CONFIG_ARM64
 	return task->thread.uw.tp_value;
+#else
+	return 0;
+#endif
+}
+
+static inline unsigned long np_goroutine(struct pt_regs *regs)
+{
+#ifdef CONFIG_ARM64
+	return regs->regs[28];
 #else
 	return 0;
 #endif

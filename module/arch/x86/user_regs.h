@@ -15,18 +15,27 @@
 #define NP_HAVE_USER_REGS true
 
 /*
- * An NMI can arrive while the entry code is still saving the user's registers
- * in @saved, which then holds those of an earlier entry.
+ * An NMI can arrive while the entry code is pushing the user's registers to
+ * @saved, or popping them.  Those below the stack pointer are then in the CPU, so
+ * the two halves are joined in @scratch.  NULL if even the user's instruction and
+ * stack pointers are not on the stack.
  */
-static inline bool np_user_regs_are_saved(const struct pt_regs *interrupted,
-					  const struct pt_regs *saved)
+static inline struct pt_regs *np_regs_behind(const struct pt_regs *interrupted,
+					     struct pt_regs *saved,
+					     struct pt_regs *scratch)
 {
-	unsigned long sp = interrupted->sp;
 	const struct entry_stack *entry = cpu_entry_stack(smp_processor_id());
+	unsigned long sp = interrupted->sp, live = sp - (unsigned long)saved;
 
-	return sp >= TASK_SIZE_MAX &&
-	       sp - (unsigned long)saved > sizeof(*saved) &&
-	       sp - (unsigned long)entry > sizeof(*entry);
+	if (sp < TASK_SIZE_MAX || sp - (unsigned long)entry <= sizeof(*entry))
+		return NULL;
+	if (live > sizeof(*saved))
+		return saved;
+	if (live > offsetof(struct pt_regs, ip) || !user_64bit_mode(saved))
+		return NULL;
+	*scratch = *saved;
+	memcpy(scratch, interrupted, live);
+	return scratch;
 }
 
 static inline void np_i386_regs(const struct pt_regs *regs, u64 *out)
@@ -84,6 +93,16 @@ static inline unsigned long np_thread_pointer(struct task_struct *task,
 		return task->thread.fsbase;
 #endif
 	return get_desc_base(&task->thread.tls_array[0]);
+}
+
+/* The register in which Go keeps the running goroutine, or 0. */
+static inline unsigned long np_goroutine(struct pt_regs *regs)
+{
+#ifdef CONFIG_X86_64
+	if (user_64bit_mode(regs))
+		return regs->r14;
+#endif
+	return 0;
 }
 
 /* From current, if the page is in memory. */

@@ -60,8 +60,7 @@ static enum stack_end explain(enum step step, const struct walk *walk,
 	case STEP_OUTSIDE_COPY:
 		/* A signal was handled on another stack than this frame's. */
 		if (last->interrupted && sp != copy->regs[abi->sp] &&
-		    (sp < copy->address ||
-		     (sp >= end && walk->thread.whole)))
+		    (sp < copy->address || (sp >= end && walk->thread.whole)))
 			return STACK_BAD_RULE;
 		return end_of_copy(copy);
 	case STEP_NO_RULE:
