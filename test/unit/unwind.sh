@@ -115,23 +115,8 @@ test_jit_code_by_its_frame_pointers() {
 }
 
 test_stripped_go() {
-	needs go
-	cat >main.go <<-EOF
-		package main
-
-		//go:noinline
-		func leaf(n int) (sum int) {
-			for i := 0; i < n; i++ { sum += i * i }
-			return
-		}
-
-		//go:noinline
-		func middle() int { return leaf(500000000) + 1 }
-
-		func main() { middle() }
-	EOF
-	GOCACHE=$PWD/cache go build -ldflags=-w -o program main.go
-	capture -- ./program
+	needs callers-go
+	capture -- callers-go 500000000
 	assert_all 'leaf$' 'whole runtime.goexit[.a-z0]*;runtime.main;main.main;main.middle;main.leaf$'
 }
 

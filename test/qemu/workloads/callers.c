@@ -158,6 +158,61 @@ static KEEP_APART void altstack(void)
 	through_signal();
 }
 
+/* The pages in the middle of its frame are never in memory. */
+static KEEP_APART void sparse(void)
+{
+	volatile char untouched[48 << 10];
+
+	untouched[0] = 0;
+	spin(turns);
+	(void)untouched[0];
+}
+
+/* Puts a word on the stack that is in no file. */
+static KEEP_APART void secret(void)
+{
+	static const char reversed[] = "hsifdrows";
+	volatile char word[sizeof(reversed) - 1];
+
+	for (size_t i = 0; i < sizeof(word); i++)
+		word[i] = reversed[sizeof(word) - 1 - i];
+	spin(turns);
+	(void)word[0];
+}
+
+static KEEP_APART void *waits_for_ever(void *unused)
+{
+	pause();
+	no_tail_call();
+	return unused;
+}
+
+static KEEP_APART int compare_asleep(const void *a, const void *b)
+{
+	usleep(3 * turns);
+	return a < b;
+}
+
+static KEEP_APART void nap(void)
+{
+	usleep(turns);
+	no_tail_call();
+}
+
+/* One thread never wakes.  The other sleeps three times as long in qsort(). */
+static KEEP_APART void sleeps(void)
+{
+	pthread_t thread;
+	int pair[2] = {};
+
+	if (pthread_create(&thread, NULL, waits_for_ever, NULL))
+		abort();
+	for (int i = 0; i < ROUNDS; i++) {
+		qsort(pair, 2, sizeof(pair[0]), compare_asleep);
+		nap();
+	}
+}
+
 #ifdef __x86_64__
 /* None of these has a rule.  Each counts %rdi down, or calls %rsi. */
 DECLARE_BURNER(bare_leaf);
@@ -212,7 +267,8 @@ int main(int argc, char **argv)
 	} modes[] = {
 		{ "shares", shares },	  { "threads", threads },
 		{ "clocks", clocks },	  { "steps", steps },
-		{ "altstack", altstack },
+		{ "altstack", altstack }, { "sparse", sparse },
+		{ "secret", secret },	  { "sleeps", sleeps },
 #ifdef __x86_64__
 		{ "assembly", assembly }, { "jit", jit },
 #endif

@@ -13,7 +13,12 @@ callers-debug-frame := -fno-asynchronous-unwind-tables -fno-unwind-tables -gz
 
 ifeq ($(shell $(CC) -dumpmachine),x86_64-linux-gnu)
 WORKLOAD_PROGRAMS += $(addprefix $(WORKLOADS)/callers-,32 static lld debug-frame)
+WORKLOAD_PROGRAMS += $(if $(shell command -v go),$(WORKLOADS)/callers-go)
 endif
+
+# It has symbols, but no .eh_frame and no .debug_frame.
+$(WORKLOADS)/callers-go: ../test/qemu/workloads/parts/callers.go
+	GOCACHE=$(abspath $(O))/obj/go go build -ldflags=-w -o $@ $<
 
 $(WORKLOADS)/callers-%: $(CALLERS)
 	@mkdir -p $(@D)
