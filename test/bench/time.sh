@@ -17,9 +17,10 @@ compare() {
 			awk -v period="$period" -f "$SRC/test/bench/perf-samples.awk" >samples
 		timed=$(make-recording <samples | wc -c)
 		bare=$(grep -v '^time' samples | make-recording | wc -c)
-		printf '%-16s %5d Hz %-2s %6d samples %7d bytes, %4.1f%% more (target 15)\n' \
-			"$what" $((1000000000 / period)) "$stacks" "$(grep -c ^sample samples)" \
-			"$timed" "$(calc "100 * ($timed - $bare) / $bare")"
+		title="$what, $((1000000000 / period)) Hz${stacks:+, stacks}"
+		echo "$title: $(grep -c ^sample samples) samples, $timed bytes, $bare without times"
+		against_target "$title, percent of bytes for time" \
+			"$(calc "100 * ($timed - $bare) / $bare")" 15
 	done
 }
 
