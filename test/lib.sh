@@ -43,7 +43,9 @@ assert_numbers() {
 # assert_between WHAT GOT LOW HIGH, bounds included
 assert_between() {
 	assert_numbers "$1" "$2"
-	[ -n "$3" ] && [ -n "$4" ] || fail "$1: a bound is missing"
+	if [ -z "$3" ] || [ -z "$4" ]; then
+		fail "$1: a bound is missing"
+	fi
 	! any_figures || return 0
 	awk -v got="$2" -v low="$3" -v high="$4" 'BEGIN {
 		exit !(got + 0 >= low + 0 && got + 0 <= high + 0)

@@ -5,7 +5,6 @@
 
 #include <linux/mm.h>
 #include <linux/stacktrace.h>
-#include <linux/version.h>
 
 #include "features.h"
 
@@ -26,12 +25,12 @@ static inline struct page *np_get_remote_page(struct mm_struct *mm,
 	return nr == 1 ? page : NULL;
 }
 
-/* Exported from 6.8, which no trial compilation can show. */
+/* 6.8 exported it. */
 static inline unsigned int np_stack_trace_save_tsk(struct task_struct *task,
 						   unsigned long *callers,
 						   unsigned int max)
 {
-#if defined(CONFIG_STACKTRACE) && KERNEL_VERSION(6, 8, 0) <= LINUX_VERSION_CODE
+#ifdef HAVE_STACK_TRACE_SAVE_TSK
 	return stack_trace_save_tsk(task, callers, max, 0);
 #else
 	return 0;

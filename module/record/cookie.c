@@ -133,6 +133,7 @@ static struct key_of_cookie key_of_file(const struct dentry *dentry,
 		.ctime_ns = to_ns(inode_get_ctime(inode)),
 		.dev = inode->i_sb->s_dev,
 		.generation = inode->i_generation,
+		/* A rename meanwhile only costs another cookie. */
 		.link = data_race(dentry->d_name.hash),
 		.kind = KIND_FILE,
 	};

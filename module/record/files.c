@@ -10,6 +10,9 @@
 #include "record/registry.h"
 #include "record/stream.h"
 
+/* Who may have a session is decided when it is opened. */
+#define STREAM_MODE 0666
+
 static int open_session(struct inode *inode, struct file *file)
 {
 	struct np_session *session;
@@ -68,7 +71,7 @@ int np_record_init(void)
 	if (!proc_create_single("recorders", 0444, np_proc_dir,
 				np_registry_show))
 		goto unregister;
-	if (proc_create("stream", 0666, np_proc_dir, &stream_ops))
+	if (proc_create("stream", STREAM_MODE, np_proc_dir, &stream_ops))
 		return 0;
 	remove_proc_entry("recorders", np_proc_dir);
 unregister:

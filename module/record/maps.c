@@ -70,9 +70,9 @@ static bool describe_range(struct np_stream_range *range,
 static bool list_ranges(struct np_maps_entry *entry, u64 *hash,
 			struct np_cookies *cookies, struct mm_struct *mm)
 {
+	VMA_ITERATOR(iterator, mm, 0);
 	struct np_stream_range *range = entry->maps.ranges;
 	struct vm_area_struct *vma;
-	VMA_ITERATOR(iterator, mm, 0);
 
 	entry->newest_cookie = 0;
 	for_each_vma(iterator, vma) {

@@ -19,7 +19,7 @@ static bool is_users_own(const struct np_session *session, kuid_t uid)
 	return session->is_user && uid_eq(session->uid, uid);
 }
 
-static int check_room(const struct np_session *new, struct np_error *why)
+static int check_room(const struct np_session *wanted, struct np_error *why)
 {
 	unsigned int nr = 0, nr_users = 0, nr_own = 0;
 	const struct np_session *session;
@@ -27,13 +27,13 @@ static int check_room(const struct np_session *new, struct np_error *why)
 	list_for_each_entry(session, &sessions, node) {
 		nr++;
 		nr_users += session->is_user;
-		nr_own += is_users_own(session, new->uid);
+		nr_own += is_users_own(session, wanted->uid);
 	}
-	if (new->is_user && nr_own >= MAX_OWN_SESSIONS)
+	if (wanted->is_user && nr_own >= MAX_OWN_SESSIONS)
 		return np_fail(why, -EDQUOT, "a user may have %u recorders",
 			       MAX_OWN_SESSIONS);
 	if (nr >= MAX_SESSIONS ||
-	    (new->is_user &&nr_users >= MAX_USERS_SESSIONS))
+	    (wanted->is_user && nr_users >= MAX_USERS_SESSIONS))
 		return np_fail(why, -EBUSY, "there are too many recorders");
 	return 0;
 }

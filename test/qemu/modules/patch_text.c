@@ -4,7 +4,7 @@
 #include <linux/kthread.h>
 #include <linux/module.h>
 
-#define TIMES_4(code) code code code code
+#define TIMES_4(call) ((call), (call), (call), (call))
 
 static unsigned int flips = 100;
 module_param(flips, uint, 0);
@@ -21,7 +21,7 @@ static __always_inline void site(void)
 static int run_sites(void *unused)
 {
 	while (!kthread_should_stop()) {
-		TIMES_4(TIMES_4(TIMES_4(site();)))
+		TIMES_4(TIMES_4(TIMES_4(site())));
 		cond_resched();
 	}
 	return 0;

@@ -4,6 +4,7 @@
 # machine: kernel=6.12 pmu=intel icount=3 append=nmi_watchdog=0
 # machine: kernel=6.1 icount=3 append=secretmem.enable=1 slow
 # files: test/qemu/guest/record.sh
+# shellcheck disable=SC2119 # the helpers take optional arguments
 # shellcheck source=../guest/record.sh
 . "$SRC/test/qemu/guest/record.sh"
 

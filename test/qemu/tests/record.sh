@@ -4,6 +4,7 @@
 # machine: kernel=6.1 smp=2 icount=3 cases=test_stacks,test_other_namespaces,test_library_replaced_at_its_address,test_module_replaced_at_its_address,test_mappings_that_change_under_the_samples,test_nothing_is_lost_at_10_khz
 # machine: kernel=6.1,6.12-rt icount=3 slow
 # files: test/qemu/guest/record.sh
+# shellcheck disable=SC2119 # the helpers take optional arguments
 # shellcheck source=../guest/record.sh
 . "$SRC/test/qemu/guest/record.sh"
 

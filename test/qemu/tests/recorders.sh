@@ -6,6 +6,7 @@
 # machine: kernel=6.1 pmu=amd-v2 smp=2 icount=3 append=nmi_watchdog=0 slow
 # machine: kernel=6.12 pmu=intel icount=3 cases=test_counters_run_out
 # files: test/qemu/guest/record.sh
+# shellcheck disable=SC2119 # the helpers take optional arguments
 # shellcheck source=../guest/record.sh
 . "$SRC/test/qemu/guest/record.sh"
 

@@ -5,6 +5,7 @@
 # machine: kernel=6.12 smp=2 parallel slow
 # disk: 16M
 # files: test/qemu/guest/record.sh
+# shellcheck disable=SC2119 # the helpers take optional arguments
 # shellcheck source=../guest/record.sh
 . "$SRC/test/qemu/guest/record.sh"
 

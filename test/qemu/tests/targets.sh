@@ -5,6 +5,7 @@
 # machine: kernel=6.12 smp=2 parallel slow
 # machine: kernel=6.1 pmu=amd-v2 smp=2 icount=3 append=nmi_watchdog=0 slow
 # files: test/qemu/guest/record.sh
+# shellcheck disable=SC2119 # the helpers take optional arguments
 # shellcheck source=../guest/record.sh
 . "$SRC/test/qemu/guest/record.sh"
 

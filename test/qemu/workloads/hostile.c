@@ -13,6 +13,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -25,8 +26,6 @@
 
 #define THREAD_STACK_SIZE (128 << 10)
 #define MMAP_BEGINS_US 200000
-
-extern char __ehdr_start[];
 
 static pthread_barrier_t all_born;
 
@@ -58,6 +57,8 @@ static void start_thread(void *(*run)(void *), void *arg)
 static void hide_header(void)
 {
 	int fd = syscall(SYS_memfd_secret, 0), size = getpagesize();
+	/* The program headers lie in the first page. */
+	void *header = (void *)(getauxval(AT_PHDR) & -(unsigned long)size);
 	char *page = MAP_FAILED;
 
 	if (fd >= 0 && !ftruncate(fd, size))
@@ -65,9 +66,9 @@ static void hide_header(void)
 			    0);
 	if (page == MAP_FAILED)
 		err(1, "memfd_secret");
-	memcpy(page, __ehdr_start, size);
-	if (mremap(page, size, size, MREMAP_MAYMOVE | MREMAP_FIXED,
-		   __ehdr_start) == MAP_FAILED)
+	memcpy(page, header, size);
+	if (mremap(page, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, header) ==
+	    MAP_FAILED)
 		err(1, "mremap");
 }
 
