@@ -40,11 +40,11 @@ void live_files_note(struct live_files *files, uint32_t mapping,
 		     const struct file_version *version);
 
 /*
- * As workers_submit(), for a job that calls job_open_image().  @job->file is
- * ignored.  If @job->pid is 0, the profile's samples supply it.
+ * As workers_submit(), for a job that opens the mapping @id.  @inner->file is
+ * ignored.  If @inner->pid is 0, the profile's samples supply it.
  */
-void live_files_submit(struct live_files *files, uint32_t mapping,
-		       const struct job *job);
+void live_files_submit(struct live_files *files, uint32_t id,
+		       const struct job *inner);
 
 /*
  * For such a job: the very file that was sampled.  Or NULL, and in *@error a
