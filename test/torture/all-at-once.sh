@@ -1,9 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 # shellcheck shell=sh
-# Everything at once, on the debug kernel.  "make torture" gives the seconds and
-# the seed on the kernel's command line, from which they reach the environment.
+# Everything at once, under the debug kernel's checks and at the stock one's
+# speed.  "make torture" gives the seconds and the seed on the kernel's command
+# line, from which they reach the environment.
 #
 # machine: kernel=6.12-debug pmu=intel smp=4 icount=1 memory=2048
+# machine: kernel=6.12-debug pmu=amd-v2 smp=2 parallel memory=2048
+# machine: kernel=6.12 pmu=intel,none smp=4 parallel memory=2048
 # timeout: 86400
 # files: test/qemu/guest/histogram.sh test/qemu/guest/torture.sh
 # needs: perf
@@ -13,6 +16,7 @@
 
 test_everything_at_once() {
 	ACTORS="$ACTORS sleeper"
+	WORK="$WORK suspends"
 	torture "${TORTURE_SECONDS:-1800}" "${TORTURE_SEED:-1}" 40
-	assert_no_leak
+	! kernel_has DEBUG_KMEMLEAK || assert_no_leak
 }

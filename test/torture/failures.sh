@@ -28,6 +28,12 @@ each() {
 	[ "$tries" -gt 1 ] || fail "no allocation failed in: $*"
 }
 
+test_a_leak_is_noticed() {
+	insmod /misbehave.ko how=leak
+	(assert_no_leak) 2>report && fail "no leak was found"
+	assert_grep 'kstrdup' report
+}
+
 # The loader's own allocations, of which there are thousands, are left alone.
 test_failures_in_loading() {
 	allow_failures 0xffffffffc0000000
@@ -73,7 +79,7 @@ test_failures_in_oprofilefs() {
 	assert_no_leak
 }
 
-# A fork is not tried: it takes its member from a pool.
+# A fork is not tried: it takes its tracked task from a pool.
 test_failures_in_perfctr() {
 	allow_failures
 	insmod /nmiprof.ko profile=off

@@ -11,7 +11,7 @@
 
 static char *how = "";
 module_param(how, charp, 0);
-MODULE_PARM_DESC(how, "warn, oops, nmi or stay");
+MODULE_PARM_DESC(how, "warn, oops, nmi, stay or leak");
 
 static int __init misbehave_init(void)
 {
@@ -20,6 +20,10 @@ static int __init misbehave_init(void)
 		WRITE_ONCE(*(int *)ZERO_SIZE_PTR, 0);
 	if (!strcmp(how, "stay"))
 		__module_get(THIS_MODULE);
+	/* Several, as a stale pointer on some stack may hide one. */
+	for (int i = 0; i < 16 && !strcmp(how, "leak"); i++)
+		if (!kstrdup(how, GFP_KERNEL))
+			return -ENOMEM;
 #ifdef CONFIG_X86_LOCAL_APIC
 	if (!strcmp(how, "nmi"))
 		native_apic_mem_write(APIC_ICR, APIC_DEST_ALLINC | APIC_DM_NMI);

@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 # A short run of "make torture", on the stock kernel and without suspend.
 #
-# machine: kernel=6.12 pmu=intel smp=4 memory=1024
+# machine: kernel=6.12 pmu=intel smp=2 memory=1024 parallel
 # files: test/qemu/guest/histogram.sh test/qemu/guest/torture.sh
 # needs: perf
 
@@ -10,5 +10,5 @@
 . "$SRC/test/qemu/guest/torture.sh"
 
 test_everything_at_once() {
-	torture 30 1 10
+	torture 20 1 10
 }
