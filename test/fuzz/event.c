@@ -30,14 +30,15 @@ static void check_name(const char *name)
 
 static void check_option(const char *text)
 {
-	struct session_options options = {};
+	struct sampling sampling = {};
+	const struct session_options *options = &sampling.session;
 
 	if (setjmp(refused))
 		return;
-	assert(sampling_option(&options, 'e', text));
-	assert(options.nr_events);
-	for (unsigned int i = 0; i < options.nr_events; i++)
-		check_name(options.events[i].name);
+	assert(sampling_option(&sampling, 'e', text, NULL));
+	assert(options->nr_events || options->wall);
+	for (unsigned int i = 0; i < options->nr_events; i++)
+		check_name(options->events[i].name);
 }
 
 static void check_old_form(const char *text, bool has_count)

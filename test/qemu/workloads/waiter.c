@@ -195,11 +195,12 @@ static void *compete(void *arg)
 /* THREADS MILLISECONDS: they all want a CPU for so long. */
 static void overload(void)
 {
-	pthread_t threads[numbers[0]];
+	const size_t count = numbers[0];
+	pthread_t threads[count];
 
-	for (size_t i = 0; i < COUNT(threads); i++)
+	for (size_t i = 0; i < count; i++)
 		threads[i] = start(compete, NULL);
-	for (size_t i = 0; i < COUNT(threads); i++)
+	for (size_t i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 }
 

@@ -169,7 +169,7 @@ static void refuse_planted_fifo(const struct walk *walk, int directory, int fd)
 
 	if (fd >= 0 && !fstat(fd, &status) && S_ISFIFO(status.st_mode) &&
 	    is_foreign(&status) && !fstat(directory, &parent) &&
-	    parent.st_mode & S_IWOTH)
+	    parent.st_mode & 0002)
 		die("will not write to %s, another user's FIFO in a directory that others can write",
 		    escape(walk->path));
 }

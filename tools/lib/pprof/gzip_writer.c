@@ -34,14 +34,14 @@ static int write_packed(const struct gzip_writer *writer)
 		ssize_t done;
 
 		if (waits && !writer->wait(writer->wait_arg))
-			return ETIMEDOUT;
+			return -ETIMEDOUT;
 		/* A pipe that has any room takes this much at once. */
 		done = write(writer->fd, bytes,
 			     waits && size > PIPE_BUF ? PIPE_BUF : size);
 		if (done < 0 && errno == EINTR)
 			continue;
 		if (done < 0)
-			return errno;
+			return -errno;
 		bytes += done;
 		size -= done;
 	}
@@ -80,7 +80,7 @@ void gzip_end_member(struct gzip_writer *writer)
 		return;
 
 	pack(writer, size);
-	writer->error = write_packed(writer);
+	writer->error = -write_packed(writer);
 	if (writer->whole < 0)
 		return;
 	if (!writer->error)
