@@ -30,7 +30,8 @@ static void add_to_group(struct groups *groups, const struct mapping *mapping,
 	index_for_each(&groups->index, hash, slot) {
 		struct group *group = &groups->list[slot->id];
 
-		if (group->mapping->path == mapping->path &&
+		if (slot->id < groups->count &&
+		    group->mapping->path == mapping->path &&
 		    group->mapping->problem == mapping->problem) {
 			group->weight += weight;
 			return;
@@ -82,7 +83,7 @@ void unnamed_print(const struct profile *profile, uint32_t event)
 	for (uint32_t i = 0; i < profile->nr_mappings; i++)
 		if (sums[i])
 			add_to_group(&groups, &profile->mappings[i], sums[i]);
-	if (unnamed) {
+	if (groups.count) {
 		qsort(groups.list, groups.count, sizeof(*groups.list),
 		      compare_groups);
 		printf("%-9s %" PRIu64 " sample%s, %.1f%%\n",

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <math.h>
 #include <sys/param.h>
 
 #include "lib/base/util.h"
@@ -102,9 +103,9 @@ static void release(const struct held_samples *held, struct profile *profile,
 		time_ns = frames_at(held, profile, frames, sample->depth,
 				    time_ns, then);
 		if (time_ns - start_ns < one->context.span_ns)
-			so_far = 0.5 + (double)sample->count *
-					       (time_ns - start_ns) /
-					       one->context.span_ns;
+			so_far = llround((double)sample->count *
+					 (time_ns - start_ns) /
+					 one->context.span_ns);
 		if (so_far > done)
 			profile_add_sample(profile, sample->event, context,
 					   then, sample->depth, so_far - done);

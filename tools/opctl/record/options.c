@@ -155,7 +155,7 @@ static void set_mode(struct sampling *sampling, const char *mode)
 		usage_error(
 			"'%s' is not a way to get stacks; there are dwarf and fp",
 			escape(mode));
-	if (!SESSION_DEFAULT_STACK_BYTES)
+	if (SESSION_DEFAULT_STACK_BYTES == 0)
 		die("stacks are unwound only on x86 and arm64; use --call-graph fp");
 	if (comma)
 		options->stack_bytes = parse_option_number(

@@ -4,6 +4,7 @@
  * of one thread that are known only to lie in the same span take turns in it,
  * at equal gaps.
  */
+#include <math.h>
 #include <sys/param.h>
 
 #include "lib/base/util.h"
@@ -118,7 +119,7 @@ static int compare_series(const void *left, const void *right)
 static struct spread take(struct spread *spread, uint64_t count)
 {
 	uint64_t span_ns =
-		(double)spread->span_ns * count / spread->count + 0.5;
+		llround((double)spread->span_ns * count / spread->count);
 	struct spread part = { spread->time_ns, MIN(span_ns, spread->span_ns),
 			       count };
 
