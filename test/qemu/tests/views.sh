@@ -83,6 +83,13 @@ test_top_piped_follows_one_process() {
 	assert_grep ' hotline +hot$' out
 }
 
+test_top_with_whole_stacks() {
+	insmod /nmiprof.ko profile=off
+	hotline $FOREVER 0 &
+	opctl top -g -F 100 -p $! -d 1 -n 2 --order total >out
+	assert_grep ' (9[0-9]|100)\.[0-9]+% +hotline +_start$' out
+}
+
 test_top_ends_with_its_reader_or_a_signal() {
 	insmod /nmiprof.ko profile=off
 	hotline $FOREVER 0 &
@@ -91,7 +98,8 @@ test_top_ends_with_its_reader_or_a_signal() {
 
 	start_terminal 'trap : INT; opctl top -d 0.1'
 	await ' hot$'
-	assert_fails 'process [0-9]+ \(opctl\) has stream open' opctl top -n 1
+	opctl top -n 1 -d 0.3 >second
+	assert_grep ' hot$' second
 	press C-c 'exit status'
 	assert_no_grep SAMPLES screen
 	assert_eq "sampling after top" "$(cat /dev/oprofile/enable)" 0

@@ -23,7 +23,7 @@ static const char help[] =
 	"plain snapshots.\n"
 	"\n"
 	"  -a, --all                  the whole machine (the default)\n" SAMPLING_HELP
-	"      --no-stacks            cheaper, but with no callers; -g is the default\n"
+	"      --no-stacks            cheaper than the default, --call-graph fp\n"
 	"  -i, --input FILE           browse a recording instead\n"
 	"  -d, --delay SECONDS        between refreshes (2)\n"
 	"  -n, --iterations N         end after N refreshes\n"
@@ -193,7 +193,8 @@ static void show(struct top *top)
 /* At the @end, a short last interval is added to the one before it. */
 static void refresh_view(struct top *top, bool end)
 {
-	if (end)
+	/* A snapshot cannot be put right later. */
+	if (end || !top->interactive)
 		session_collect_all(top->session);
 	else
 		session_collect(top->session);
@@ -278,7 +279,7 @@ static void start_sampling(struct top *top)
 	struct session_options *options = &top->sampling.session;
 	char *target = targets_describe(&options->targets);
 
-	top->sampling.stacks = true;
+	top->sampling.frame_pointers |= !top->sampling.stacks && !options->wall;
 	sampling_finish(&top->sampling);
 	if (top->no_stacks) {
 		options->depth = 0;
