@@ -10,7 +10,8 @@
 LOAD='thirds 800; comings calls 500'
 
 test_perf_agrees() {
-	opctl record -g -e cycles/200000 -o /out/recording sh -c "$LOAD"
+	# The load goes by time, of which copies of its 16 KiB stack would take some.
+	opctl record --call-graph fp -e cycles/200000 -o /out/recording sh -c "$LOAD"
 	report -i /out/recording
 	perf record -q -B -N --no-bpf-event -e cycles -c 200000 sh -c "$LOAD"
 	perf report --stdio -q --sort symbol | head -n 4 >top

@@ -2,6 +2,7 @@
 # shellcheck shell=sh
 # A short run of "make torture", on the stock kernel and without suspend.
 #
+# slow: it goes on until every activity has done work, which takes minutes
 # machine: kernel=6.12 pmu=intel smp=2 memory=1024 parallel
 # files: test/qemu/guest/histogram.sh test/qemu/guest/torture.sh
 # needs: perf
