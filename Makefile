@@ -89,7 +89,7 @@ fuzz:
 	done
 
 lint:
-	@test/install-packages build guest lint
+	@test/install-packages build guest test lint
 	@test/lint
 
 demo:
