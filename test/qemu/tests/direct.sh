@@ -67,8 +67,9 @@ test_time_in_a_guest_is_not_the_kernels() {
 	opctl report --tsv >rows
 	assert_grep kload_twenty rows
 	assert_no_grep kload_fifty rows
-	assert_between "where it entered the kernel" \
-		"$(awk '$3 !~ /^\[/ { n += $1 } END { print n }' rows)" 850 1250
+	# A share, as the recorder takes some of the load's 200 ms.
+	assert_near "where it entered the kernel" \
+		"$(awk '$3 !~ /^\[/ { n += $2 } END { print n }' rows)" 50 5
 }
 
 # read_msr CPU NUMBER

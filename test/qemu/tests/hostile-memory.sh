@@ -8,27 +8,28 @@
 # shellcheck source=../guest/record.sh
 . "$SRC/test/qemu/guest/record.sh"
 
-# Leaves the recording's heading in "heading", and the module unloaded.
+# Leaves the recorder's warnings in "said", and the module unloaded.
 record_beside() {
 	"$@" >ready &
 	wait_for test -s ready
 	thirds 100000 &
 	load
 	began=$(uptime_now)
-	opctl record -g -a sleep 3 2>warnings
+	opctl record -g -a sleep 3 2>said
 	assert_between seconds "$(seconds_since "$began")" 3 5
 	assert_all_accounted_for
 	umount $OP
 	rmmod nmiprof
 
-	cat warnings
+	cat said
 	assert_finished
 	report --comm thirds --focus main
 	assert_near burn_sixty "$(share burn_sixty)" 60 5
 	named=$(samples)
 	report --sort comm
 	assert_between "all samples" "$(samples)" 2900 3500
-	assert_near "the bystander's, by name" "$named" "$(samples thirds)" 0
+	# A sample in a system call's entry code has no user stack.
+	assert_near "the bystander's, under main" "$named" "$(samples thirds)" 12
 	# The two share what the recorder leaves of one CPU.
 	assert_between "the culprit's" "$(samples hostile)" 1000 1600
 	assert_near "the bystander's" "$named" "$(samples hostile)" 100
@@ -44,5 +45,5 @@ test_secret_page_over_the_elf_header() {
 test_thread_stuck_in_mmap() {
 	insmod /stuck_mmap.ko
 	record_beside hostile stuck /dev/stuck_mmap
-	assert_grep 'cannot name \[locked mappings\]: .*locked' warnings
+	assert_grep 'cannot name \[locked mappings\]: .*locked' said
 }
