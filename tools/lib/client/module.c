@@ -58,20 +58,6 @@ char *read_cpuinfo(const char *key)
 	return value;
 }
 
-int write_text(const char *path, const char *text)
-{
-	int fd = open(path, O_WRONLY | O_CLOEXEC), error;
-	ssize_t written;
-
-	if (fd < 0)
-		return -1;
-	written = write(fd, text, strlen(text));
-	error = errno;
-	close(fd);
-	errno = error;
-	return written < 0 ? -1 : 0;
-}
-
 static bool has_capability(unsigned int capability)
 {
 	char *mask = read_field("/proc/self/status", "CapEff:");

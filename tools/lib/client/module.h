@@ -27,9 +27,6 @@ char *read_field(const char *path, const char *key);
 /* The same for the first CPU's @key in /proc/cpuinfo. */
 char *read_cpuinfo(const char *key);
 
-/* One write to an existing file.  Returns 0, or -1 with errno set. */
-int write_text(const char *path, const char *text);
-
 /* Dies of a refusal, in errno, with the sentence that oprofilefs left for it. */
 void oprofilefs_die(const char *what) __attribute__((noreturn));
 

@@ -460,19 +460,25 @@ static void put_samples(struct recording_writer *writer)
 	sample_rows_free(&rows);
 }
 
-static void put_info(struct recording_writer *writer, const struct info *info)
+static void put_update(struct recording_writer *writer, Pprof__Progress *update)
 {
 	Pprof__Profile message = PPROF__PROFILE__INIT;
-	Pprof__Progress progress = PPROF__PROGRESS__INIT, *updates = &progress;
+
+	message.n_progress = 1;
+	message.progress = &update;
+	put(writer, &message);
+}
+
+static void put_info(struct recording_writer *writer, const struct info *info)
+{
+	Pprof__Progress progress = PPROF__PROGRESS__INIT;
 	Pprof__Info entry = PPROF__INFO__INIT, *list = &entry;
 
 	entry.key = xstrndup(info->key, STRING_LIMIT);
 	entry.value = xstrndup(info->value, STRING_LIMIT);
 	progress.n_info = 1;
 	progress.info = &list;
-	message.n_progress = 1;
-	message.progress = &updates;
-	put(writer, &message);
+	put_update(writer, &progress);
 	free(entry.key);
 	free(entry.value);
 }
@@ -480,8 +486,7 @@ static void put_info(struct recording_writer *writer, const struct info *info)
 static void put_command(struct recording_writer *writer,
 			const struct command_line *command)
 {
-	Pprof__Profile message = PPROF__PROFILE__INIT;
-	Pprof__Progress progress = PPROF__PROGRESS__INIT, *updates = &progress;
+	Pprof__Progress progress = PPROF__PROGRESS__INIT;
 	Pprof__Command entry = PPROF__COMMAND__INIT, *list = &entry;
 
 	entry.pid = command->pid;
@@ -489,9 +494,7 @@ static void put_command(struct recording_writer *writer,
 	entry.line = xstrndup(command->line, STRING_LIMIT);
 	progress.n_commands = 1;
 	progress.commands = &list;
-	message.n_progress = 1;
-	message.progress = &updates;
-	put(writer, &message);
+	put_update(writer, &progress);
 	free(entry.exe);
 	free(entry.line);
 }

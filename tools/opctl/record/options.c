@@ -2,6 +2,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "opctl/commands.h"
@@ -9,7 +10,6 @@
 #include "opctl/record/options.h"
 
 #define MIN_STACK_BYTES 256
-#define NS_PER_SECOND 1000000000
 
 /* The module parts its settings at white space. */
 static void check_word(const char *what, const char *text)
