@@ -243,7 +243,7 @@ test_kernel_instructions_without_vmlinux() {
 	opctl annotate -a "$hottest" >listing
 	head -n 20 listing
 	assert_grep "^$hottest in /proc/kcore" listing
-	assert_grep "^ +$(awk -v name="$hottest" '$3 == name { print $1 }' /proc/kallsyms):" listing
+	assert_grep " $(awk -v name="$hottest" '$3 == name { print $1 }' /proc/kallsyms):  [a-z]" listing
 	assert_grep '^> +[0-9]+ .*ffffffff[0-9a-f]+:  [a-z]' listing
 	assert_grep ":  j[a-z]+ +[0-9a-f]+ <$hottest\+0x" listing
 
