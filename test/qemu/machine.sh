@@ -8,16 +8,22 @@
 # x86_cpu PMU
 x86_cpu() {
 	intel=qemu64,vendor=GenuineIntel,pmu=on
+	v4=$intel,pmu-version=4,pdcm=on,full-width-write=on
+	v2=qemu64,pmu=on,perfctr-core=on,perfmon-v2=on,family=25
 	case $1 in
 	none) echo qemu64 ;;
 	intel) echo "$intel" ;;
 	intel-v1) echo "$intel,pmu-version=1" ;;
-	intel-v4) echo "$intel,pmu-version=4,pdcm=on,full-width-write=on" ;;
-	haswell) echo "$intel,pmu-version=3,family=6,model=60" ;;
+	intel-v4) echo "$v4" ;;
+	skid) echo "$v4,pmu-skid=100" ;;
+	lbr) echo "$v4,pmu-skid=100,pmu-lbr=on" ;;
+	haswell) echo "$intel,pmu-version=3,family=6,model=60,pmu-constraint=on" ;;
+	miscount) echo "$intel,pmu-miscount=5" ;;
 	mute) echo "$intel,pmu-interrupt=off" ;;
 	amd) echo qemu64,pmu=on ;;
 	amd-core) echo qemu64,pmu=on,perfctr-core=on,family=23 ;;
-	amd-v2) echo qemu64,pmu=on,perfctr-core=on,perfmon-v2=on,family=25 ;;
+	amd-v2) echo "$v2" ;;
+	ibs) echo "$v2,pmu-skid=100,pmu-ibs=on" ;;
 	hygon) echo qemu64,pmu=on,perfctr-core=on,vendor=HygonGenuine,family=24 ;;
 	host) echo host ;;
 	*) die "no PMU is named '$1'; see Documentation/testing.rst" ;;
