@@ -5,22 +5,31 @@
 
 #include <linux/types.h>
 
-#define NP_EVENT_NAME_SIZE 40
+#define NP_EVENT_NAME_SIZE 80
 
 /**
- * struct np_event - something that a hardware counter can count
- * @name: the canonical spelling, with its ":u" or ":k"
- * @type: PERF_TYPE_HARDWARE, PERF_TYPE_HW_CACHE or PERF_TYPE_RAW
- * @config: as in struct perf_event_attr
+ * struct np_event - something that can be counted
+ * @name: the canonical spelling, with its modifiers
+ * @type: as in struct perf_event_attr, like the next three
+ * @config: which event of that type
+ * @config1: what it needs in a second register
+ * @config2: and in a third
  * @user: count in user mode
  * @kernel: count in kernel mode
+ * @precise: perf's precise_ip, from 0 to 3
+ * @numbered: it was given by its PMU's numbers, which only the kernel's driver
+ *	can judge.  @name is then just a label
  */
 struct np_event {
 	char name[NP_EVENT_NAME_SIZE];
 	u32 type;
 	u64 config;
+	u64 config1;
+	u64 config2;
 	bool user;
 	bool kernel;
+	u8 precise;
+	bool numbered;
 };
 
 #endif

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Hardware events, by perf's generic names or by raw code. */
+/* Events, by perf's names, by raw code or by their PMU's numbers. */
 #include <linux/ctype.h>
 #include <linux/kernel.h>
 #include <linux/perf_event.h>
 #include <linux/string.h>
+#include <linux/string_helpers.h>
 
 #include "core/error.h"
 #include "pmu/event.h"
@@ -47,6 +48,24 @@ static const char *const cache_accesses[] = {
 	"store-misses", "prefetches",  "prefetch-misses",
 };
 
+static const struct {
+	const char *name;
+	const char *alias;
+} software[] = {
+	[PERF_COUNT_SW_CPU_CLOCK] = { "cpu-clock" },
+	[PERF_COUNT_SW_TASK_CLOCK] = { "task-clock" },
+	[PERF_COUNT_SW_PAGE_FAULTS] = { "page-faults", "faults" },
+	[PERF_COUNT_SW_CONTEXT_SWITCHES] = { "context-switches", "cs" },
+	[PERF_COUNT_SW_CPU_MIGRATIONS] = { "cpu-migrations", "migrations" },
+	[PERF_COUNT_SW_PAGE_FAULTS_MIN] = { "minor-faults" },
+	[PERF_COUNT_SW_PAGE_FAULTS_MAJ] = { "major-faults" },
+	[PERF_COUNT_SW_ALIGNMENT_FAULTS] = { "alignment-faults" },
+	[PERF_COUNT_SW_EMULATION_FAULTS] = { "emulation-faults" },
+};
+
+#define MAX_PRECISE 3
+#define MAX_LABEL (NP_EVENT_NAME_SIZE - sizeof(":uppp"))
+
 const struct np_event np_event_cycles = {
 	.name = "cycles",
 	.type = PERF_TYPE_HARDWARE,
@@ -79,22 +98,39 @@ bool np_event_nth(struct np_event *event, unsigned int index)
 	return true;
 }
 
-static void set_modes(struct np_event *event, bool user, bool kernel)
+/* The name has no modifiers yet. */
+static void set_modifiers(struct np_event *event, bool user, bool kernel,
+			  unsigned int precise)
 {
+	size_t length = strlen(event->name);
+
 	event->user = user;
 	event->kernel = kernel;
-	if (user != kernel)
-		strlcat(event->name, user ? ":u" : ":k", sizeof(event->name));
+	event->precise = precise;
+	if (user != kernel || precise)
+		scnprintf(event->name + length, sizeof(event->name) - length,
+			  ":%s%.*s",
+			  user == kernel ? "" :
+			  user		 ? "u" :
+					   "k",
+			  (int)precise, "ppp");
+}
+
+void np_event_user_only(struct np_event *event)
+{
+	if (event->precise)
+		*strrchr(event->name, ':') = '\0';
+	set_modifiers(event, true, false, event->precise);
 }
 
 void np_event_raw(struct np_event *event, u64 config, bool user, bool kernel)
 {
 	*event = (struct np_event){ .type = PERF_TYPE_RAW, .config = config };
 	scnprintf(event->name, sizeof(event->name), "r%llx", config);
-	set_modes(event, user, kernel);
+	set_modifiers(event, user, kernel, 0);
 }
 
-static bool find_event(struct np_event *event, const char *name)
+static bool find_hardware(struct np_event *event, const char *name)
 {
 	unsigned int i;
 	u64 config;
@@ -114,31 +150,131 @@ static bool find_event(struct np_event *event, const char *name)
 	return true;
 }
 
+static bool find_software(struct np_event *event, const char *name)
+{
+	for (unsigned int i = 0; i < ARRAY_SIZE(software); i++) {
+		if (strcmp(name, software[i].name) &&
+		    (!software[i].alias || strcmp(name, software[i].alias)))
+			continue;
+		*event = (struct np_event){ .type = PERF_TYPE_SOFTWARE,
+					    .config = i };
+		strscpy(event->name, software[i].name, sizeof(event->name));
+		return true;
+	}
+	return false;
+}
+
+static bool parse_numbers(struct np_event *event, char *text)
+{
+	u64 numbers[4] = {};
+	unsigned int nr = 0;
+
+	while (text)
+		if (nr == ARRAY_SIZE(numbers) ||
+		    kstrtou64(strsep(&text, "."), 16, &numbers[nr++]))
+			return false;
+	*event = (struct np_event){
+		.type = numbers[0],
+		.config = numbers[1],
+		.config1 = numbers[2],
+		.config2 = numbers[3],
+		.numbered = true,
+	};
+	return nr >= 2 && numbers[0] <= INT_MAX;
+}
+
+/* A name is one word in the files that show it. */
+static bool parse_label(struct np_event *event, const char *text, size_t length)
+{
+	char label[MAX_LABEL * 4 + 1];
+
+	if (length >= sizeof(label))
+		return false;
+	memcpy(label, text, length);
+	label[length] = '\0';
+	length = string_unescape_inplace(label, UNESCAPE_HEX);
+	if (!length || length > MAX_LABEL)
+		return false;
+	for (size_t i = 0; i < length; i++)
+		if (!isascii(label[i]) || !isgraph(label[i]))
+			return false;
+	strscpy(event->name, label, sizeof(event->name));
+	return true;
+}
+
+static bool parse_modifiers(struct np_event *event, const char *text,
+			    unsigned int max_precise)
+{
+	bool user = false, kernel = false;
+	unsigned int precise = 0;
+
+	if (text && !*text)
+		return false;
+	for (; text && *text; text++) {
+		if (*text == 'u')
+			user = true;
+		else if (*text == 'k')
+			kernel = true;
+		else if (*text != 'p' || ++precise > max_precise)
+			return false;
+	}
+	set_modifiers(event, user || !kernel, kernel || !user, precise);
+	return true;
+}
+
+static int unknown(const char *text, struct np_error *why)
+{
+	return np_fail(why, -EINVAL,
+		       "unknown event '%.64s'; see /proc/nmiprof/events", text);
+}
+
 int np_event_parse(struct np_event *event, const char *text,
 		   struct np_error *why)
 {
 	char copy[NP_EVENT_NAME_SIZE];
 	struct np_event found;
-	char *modes = copy;
+	char *modifiers = copy;
 
 	if (strstarts(text, "uncore") || strstarts(text, "offcore"))
 		return np_fail(
 			why, -EOPNOTSUPP,
-			"'%.64s': uncore and offcore events are not supported",
+			"'%.64s': uncore and offcore events are for opctl count",
 			text);
 	if (strscpy(copy, text, sizeof(copy)) < 0 ||
-	    !find_event(&found, strsep(&modes, ":")))
+	    !find_hardware(&found, strsep(&modifiers, ":")))
+		return unknown(text, why);
+	if (!parse_modifiers(&found, modifiers, 0))
+		return np_fail(why, -EINVAL,
+			       "'%s': the only modifiers here are :u and :k",
+			       text);
+	*event = found;
+	return 0;
+}
+
+int np_event_parse_any(struct np_event *event, const char *text,
+		       struct np_error *why)
+{
+	const char *at = strchr(text, '@'), *name;
+	char copy[NP_EVENT_NAME_SIZE];
+	struct np_event found;
+	char *modifiers = copy;
+
+	if (strscpy(copy, at ? at + 1 : text, sizeof(copy)) < 0)
+		return unknown(text, why);
+	name = strsep(&modifiers, ":");
+	if (!at && !find_hardware(&found, name) && !find_software(&found, name))
+		return unknown(text, why);
+	if (at && (!parse_numbers(&found, copy) ||
+		   !parse_label(&found, text, at - text)))
 		return np_fail(
 			why, -EINVAL,
-			"unknown event '%.64s'; see /proc/nmiprof/events",
+			"'%.128s' is not LABEL@TYPE.CONFIG[.CONFIG1[.CONFIG2]]",
 			text);
-	if (modes) {
-		if (!modes[0] || modes[strspn(modes, "uk")])
-			return np_fail(why, -EINVAL,
-				       "'%s': the only modifiers are :u and :k",
-				       text);
-		set_modes(&found, strchr(modes, 'u'), strchr(modes, 'k'));
-	}
+	if (!parse_modifiers(&found, modifiers, MAX_PRECISE))
+		return np_fail(
+			why, -EINVAL,
+			"'%.128s': the only modifiers are :u, :k, and :p to :ppp",
+			text);
 	*event = found;
 	return 0;
 }
@@ -146,18 +282,28 @@ int np_event_parse(struct np_event *event, const char *text,
 bool np_event_same(const struct np_event *a, const struct np_event *b)
 {
 	return a->type == b->type && a->config == b->config &&
-	       a->user == b->user && a->kernel == b->kernel;
+	       a->config1 == b->config1 && a->config2 == b->config2 &&
+	       a->user == b->user && a->kernel == b->kernel &&
+	       a->precise == b->precise && a->numbered == b->numbered;
+}
+
+bool np_event_takes_counter(const struct np_event *event)
+{
+	return event->type == PERF_TYPE_HARDWARE ||
+	       event->type == PERF_TYPE_HW_CACHE ||
+	       event->type == PERF_TYPE_RAW;
 }
 
 bool np_event_is_cycles(const struct np_event *event)
 {
 	return event->type == PERF_TYPE_HARDWARE &&
-	       event->config == PERF_COUNT_HW_CPU_CYCLES;
+	       event->config == PERF_COUNT_HW_CPU_CYCLES && !event->precise &&
+	       !event->numbered;
 }
 
 unsigned int np_event_cycles_apart(const struct np_event *event)
 {
-	if (event->type == PERF_TYPE_HARDWARE)
+	if (event->type == PERF_TYPE_HARDWARE && !event->numbered)
 		return generic[event->config].cycles_apart;
 	return OTHER_CYCLES_APART;
 }

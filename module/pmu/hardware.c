@@ -4,6 +4,7 @@
 #include <linux/seq_file.h>
 
 #include "arch/pmu.h"
+#include "core/access.h"
 #include "pmu/hardware.h"
 #include "pmu/perf_event.h"
 
@@ -79,8 +80,13 @@ static int check_event(enum np_source_id source, const struct np_event *event,
 		       struct np_error *why)
 {
 	struct np_pmu_code code;
-	int err = np_pmu_encode(&code, event, why);
+	int err;
 
+	if (source == NP_SOURCE_PMU && (event->precise || event->numbered))
+		return np_fail(why, -EOPNOTSUPP, "%s needs the kernel's driver",
+			       event->name);
+
+	err = event->numbered ? 0 : np_pmu_encode(&code, event, why);
 	/* The kernel's driver would accept it, and count nothing. */
 	if (err == -ENOENT)
 		return -EOPNOTSUPP;
@@ -136,6 +142,25 @@ static int check_reach(const struct np_event *events, unsigned int nr,
 				"%s can count what other threads do, which needs CAP_PERFMON",
 				events[i].name);
 	return 0;
+}
+
+int np_event_permit(const struct np_event *event, bool is_user,
+		    struct np_error *why)
+{
+	int err;
+
+	if (!event->numbered)
+		return event->kernel ? np_check_lockdown(why) : 0;
+
+	/* Whatever its mode, nothing here knows what it would give away. */
+	if (is_user)
+		return np_fail(why, -EACCES, "%s needs CAP_PERFMON",
+			       event->name);
+	err = np_check_lockdown(why);
+	if (err)
+		np_fail(why, err, "the kernel is locked down, which forbids %s",
+			event->name);
+	return err;
 }
 
 int np_hardware_get(struct np_hold *hold, enum np_source_id asked,

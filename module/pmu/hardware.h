@@ -39,6 +39,13 @@ void np_hardware_init(int (*trial)(enum np_source_id source,
 				   struct np_error *why));
 
 /*
+ * Refuses what lockdown forbids, and a numbered event if @is_user, who has no
+ * privilege.  Keeping such a user out of kernel mode is left to the consumer.
+ */
+int np_event_permit(const struct np_event *event, bool is_user,
+		    struct np_error *why);
+
+/*
  * Takes the counters for the @nr @events.  @asked is NP_SOURCE_PMU,
  * NP_SOURCE_PERF, or NP_SOURCE_AUTO for the first of them that works.  Sleeps;
  * the first holder waits for a trial of about a millisecond.

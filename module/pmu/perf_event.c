@@ -9,17 +9,43 @@
 #include "core/error.h"
 #include "pmu/perf_event.h"
 
+/* Only an event that samples can be precise.  Any driver takes this period. */
+#define TRIAL_PERIOD 0x10000
+
 void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event)
 {
 	*attr = (struct perf_event_attr){
 		.size = sizeof(*attr),
 		.type = event->type,
 		.config = event->config,
+		.config1 = event->config1,
+		.config2 = event->config2,
+		.precise_ip = event->precise,
+		/* Or PEBS would keep records back, for a ring that we lack. */
+		.wakeup_events = 1,
 		.exclude_user = !event->user,
 		.exclude_kernel = !event->kernel,
 	};
 	if (event->type == PERF_TYPE_RAW)
 		attr->config = np_pmu_translate(event->config);
+}
+
+static struct perf_event *create_as_current(struct perf_event_attr attr,
+					    int cpu, struct task_struct *task,
+					    perf_overflow_handler_t handler,
+					    void *context)
+{
+	struct perf_event *event;
+
+	/* Some drivers demand this bit, and some refuse it. */
+	attr.exclude_guest = true;
+	event = perf_event_create_kernel_counter(&attr, cpu, task, handler,
+						 context);
+	if (event != ERR_PTR(-EINVAL) && event != ERR_PTR(-EOPNOTSUPP))
+		return event;
+	attr.exclude_guest = false;
+	return perf_event_create_kernel_counter(&attr, cpu, task, handler,
+						context);
 }
 
 /*
@@ -37,15 +63,7 @@ static struct perf_event *create(struct perf_event_attr attr, int cpu,
 	if (!cred)
 		return ERR_PTR(-ENOMEM);
 	saved = override_creds(cred);
-	/* Some drivers demand this bit, and some refuse it. */
-	attr.exclude_guest = true;
-	event = perf_event_create_kernel_counter(&attr, cpu, task, handler,
-						 context);
-	if (event == ERR_PTR(-EINVAL) || event == ERR_PTR(-EOPNOTSUPP)) {
-		attr.exclude_guest = false;
-		event = perf_event_create_kernel_counter(&attr, cpu, task,
-							 handler, context);
-	}
+	event = create_as_current(attr, cpu, task, handler, context);
 	revert_creds(saved);
 	put_cred(cred);
 	return event;
@@ -76,15 +94,21 @@ void np_perf_aim(struct perf_event_attr *attr, int pmu_type)
 		attr->config |= (u64)pmu_type << PERF_PMU_TYPE_SHIFT;
 }
 
-struct perf_event *np_perf_create(const struct perf_event_attr *attr, int cpu,
+struct perf_event *np_perf_create(const struct np_event *what,
+				  const struct perf_event_attr *attr, int cpu,
 				  struct task_struct *task,
 				  perf_overflow_handler_t handler,
 				  void *context)
 {
-	struct perf_event *event = create(*attr, cpu, task, handler, context);
 	struct perf_event_attr aimed = *attr;
+	struct perf_event *event;
 	int pmu_type;
 
+	/* Some PMUs, as that of uprobes, want more than CAP_PERFMON. */
+	if (what->numbered)
+		return create_as_current(*attr, cpu, task, handler, context);
+
+	event = create(*attr, cpu, task, handler, context);
 	/* On a hybrid CPU, PERF_TYPE_RAW stands for the big cores alone. */
 	if (event != ERR_PTR(-ENOENT) || attr->type != PERF_TYPE_RAW || cpu < 0)
 		return event;
@@ -103,6 +127,11 @@ int np_perf_explain(struct np_error *why, long err,
 	if (err == -EBUSY)
 		return np_fail(why, -EBUSY,
 			       "another driver has reserved the counters");
+	if (err == -EACCES || err == -EPERM)
+		return np_fail(
+			why, -EACCES,
+			"the kernel's driver wants more privilege for %s",
+			event->name);
 	if (np_event_is_cycles(event))
 		return np_fail(why, -ENODEV,
 			       "the kernel has no counter that can sample");
@@ -113,19 +142,26 @@ int np_perf_explain(struct np_error *why, long err,
 int np_perf_check(const struct np_event *event, struct np_error *why)
 {
 	struct perf_event_attr attr;
-	struct perf_event *counter;
+	struct perf_event *counter = ERR_PTR(-ENOENT);
 	bool incomplete;
+	int cpu;
 
 	np_perf_attr(&attr, event);
 	attr.disabled = true;
+	if (event->precise)
+		attr.sample_period = TRIAL_PERIOD;
 
 	cpus_read_lock();
-	counter = np_perf_create(&attr, cpumask_first(cpu_online_mask), NULL,
-				 NULL, NULL);
+	for_each_online_cpu(cpu) {
+		counter = np_perf_create(event, &attr, cpu, NULL, NULL, NULL);
+		/* Its PMU may be that of another kind of core. */
+		if (counter != ERR_PTR(-ENOENT) || !event->numbered)
+			break;
+	}
 	cpus_read_unlock();
 	if (IS_ERR(counter))
 		return np_perf_explain(why, PTR_ERR(counter), event);
-	incomplete = event->type == PERF_TYPE_RAW &&
+	incomplete = event->type == PERF_TYPE_RAW && !event->config1 &&
 		     np_perf_has_second_msr(counter);
 	perf_event_release_kernel(counter);
 	/* The driver would load it with 0, and count nothing. */

@@ -10,8 +10,12 @@
 /* Zeroes @attr and describes @event in it, for the perf source. */
 void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event);
 
-/* perf_event_create_kernel_counter(), whatever current's privileges. */
-struct perf_event *np_perf_create(const struct perf_event_attr *attr, int cpu,
+/*
+ * perf_event_create_kernel_counter(), with an @attr that was made from @what.
+ * Current's privileges matter only if that is a numbered event.
+ */
+struct perf_event *np_perf_create(const struct np_event *what,
+				  const struct perf_event_attr *attr, int cpu,
 				  struct task_struct *task,
 				  perf_overflow_handler_t handler,
 				  void *context);

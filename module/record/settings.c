@@ -194,14 +194,13 @@ int np_parse_session_settings(struct np_session_settings *settings, char *text,
 
 static int restrict_event(struct np_event *event, struct np_error *why)
 {
-	char name[sizeof(event->name) + 2];
-
 	if (!event->user)
 		return np_fail(
 			why, -EACCES,
 			"without privilege, only user mode can be sampled");
-	snprintf(name, sizeof(name), "%s:u", event->name);
-	return event->kernel ? np_event_parse(event, name, why) : 0;
+	if (event->kernel)
+		np_event_user_only(event);
+	return 0;
 }
 
 static int restrict_number(const char *key, unsigned long value,

@@ -2,7 +2,6 @@
 /* Opening a sampler: choosing its source, and its period. */
 #include <linux/mutex.h>
 
-#include "core/access.h"
 #include "sampler/source.h"
 
 static const char *const descriptions[] = {
@@ -132,8 +131,9 @@ int np_sampler_open(struct np_sampler *sampler,
 	int err;
 
 	err = np_request_check(request, why);
-	if (!err && request->event.kernel)
-		err = np_check_lockdown(why);
+	if (!err)
+		err = np_event_permit(&request->event, sampler->hold.discreet,
+				      why);
 	if (err)
 		return err;
 

@@ -133,7 +133,8 @@ static int perf_claim(struct np_sampler_cpu *state, struct np_error *why)
 	attr.pinned = true;
 	attr.sample_period = np_next_period(state);
 
-	event = np_perf_create(&attr, state->cpu, NULL, perf_overflow, state);
+	event = np_perf_create(&state->sampler->event, &attr, state->cpu, NULL,
+			       perf_overflow, state);
 	if (IS_ERR(event))
 		return np_perf_explain(why, PTR_ERR(event),
 				       &state->sampler->event);

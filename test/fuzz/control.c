@@ -29,6 +29,21 @@ static void check_event(const struct np_event *event)
 	assert(np_event_cycles_apart(event));
 }
 
+static void check_any_event(const char *text)
+{
+	struct np_event event = {};
+	struct np_error why;
+
+	if (np_event_parse_any(&event, text, &why))
+		return;
+	assert(event.user || event.kernel);
+	assert(np_event_cycles_apart(&event));
+	if (event.user && event.kernel)
+		np_event_user_only(&event);
+	for (const char *c = event.name; *c; c++)
+		assert(isgraph((u8)*c));
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct np_settings settings = {
@@ -39,6 +54,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct np_request request = {};
 	struct np_error why = {};
 
+	check_any_event(text);
 	if (np_settings_parse(&settings, text, &why)) {
 		assert(why.text[0]);
 		for (const char *c = why.text; *c; c++)

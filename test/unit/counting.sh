@@ -59,13 +59,67 @@ test_native_names_become_raw_codes() {
 	resolves RETIRED_FUSED_BRANCH_INSTRUCTIONS r1000000d0
 }
 
-test_unsupported_kinds_are_refused_by_name() {
+test_native_names_with_a_second_register() {
+	need_x86
 	export LIBPFM_FORCE_PMU=skl
-	assert_fails 'uncore events' opctl events -r UNC_M_CAS_COUNT.RD
-	assert_fails 'uncore events' opctl events -r uncore_imc/cas_count_read/
-	assert_fails 'offcore events' opctl events -r OFFCORE_RESPONSE_0:ANY_REQUEST
-	assert_fails 'branch stacks' opctl events -r lbr
-	assert_fails 'precise samples' opctl events -r cycles:pp
+	resolves OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE:u \
+		OFFCORE_RESPONSE_0:DMND_DATA_RD:ANY_RESPONSE@4.1b7.10001:u
+	resolves LONGEST_LAT_CACHE.MISS:upp r412e:upp
+}
+
+# pmu NAME TYPE [FILE=TEXT]...
+pmu() {
+	export SYSFS_PATH="$PWD/sys"
+	dir=sys/bus/event_source/devices/$1
+	mkdir -p "$dir/format" "$dir/events" "$dir/caps"
+	echo "$2" >"$dir/type"
+	shift 2
+	for file; do
+		echo "${file#*=}" >"$dir/${file%%=*}"
+	done
+}
+
+test_sysfs_names_become_numbers() {
+	pmu cpu 4 format/event=config:0-7,32-35 format/umask=config:8-15 format/inv=config:23 \
+		format/offcore_rsp=config1:0-63 format/ldlat=config1:0-15 format/far=config3:0-7 \
+		events/mem-loads=event=0xcd,umask=0x1,ldlat=3 'events/open=event=0x1,umask=?'
+	resolves cpu/event=0x2e,umask=65/ r412e
+	resolves cpu/event=0x1d0,inv/u r1008000d0:u
+	resolves cpu/r0x412e/:k r412e:k
+	resolves cpu/config=0xc0,name=mine/ rc0
+	resolves cpu/open,umask=2/ r201
+	resolves cpu/mem-loads/upp 'cpu\x2fmem-loads\x2f@4.1cd.3:upp'
+	for terms in mem-loads,ldlat=30 ldlat=30,mem-loads; do
+		assert_eq $terms "$(opctl events -r cpu/$terms/ | cut -d @ -f 2)" 4.1cd.1e
+	done
+	resolves cpu/event=0xb7,umask=1,offcore_rsp=0x10001/ \
+		'cpu\x2fevent\x3d0xb7\x2cumask\x3d1\x2coffcore_rsp\x3d0x10001\x2f@4.1b7.10001'
+	pmu msr 26 format/event=config:0-63 events/tsc=event=0x00
+	resolves msr/tsc/ 'msr\x2ftsc\x2f@1a.0'
+
+	assert_fails 'umask is too large' opctl events -r cpu/umask=256/
+	assert_fails "takes a number, not 'x'" opctl events -r cpu/umask=x/
+	assert_fails "no event or term 'mask'" opctl events -r cpu/mask=1/
+	assert_fails 'give umask= as well' opctl events -r cpu/open/
+	assert_fails 'beyond config2' opctl events -r cpu/far=1/
+	assert_fails "no PMU called 'gpu'" opctl events -r gpu/event=1/
+	assert_fails 'not of the form' opctl events -r cpu/event=1
+	assert_fails 'only modifiers' opctl events -r cpu/event=1/x
+}
+
+test_highest_precision_is_this_cpus() {
+	pmu cpu 4 caps/max_precise=0
+	resolves cycles:P cycles
+	pmu cpu 4 caps/max_precise=3
+	resolves cycles:Pu cycles:pppu
+	pmu ibs_op 11
+	resolves cycles:P cycles:pp
+}
+
+test_what_is_no_event_of_the_modules_is_refused() {
+	pmu uncore_imc_0 20 cpumask=0 format/event=config:0-7
+	assert_fails "only 'opctl count'" opctl events -r imc/event=4/
+	assert_fails 'uncore events go by' opctl events -r UNC_M_CAS_COUNT.RD
 	assert_fails 'not the name' opctl events -r 'cycles private'
 	assert_fails 'not the name' opctl events -r inherit=0
 }

@@ -9,6 +9,8 @@
 #include "lib/base/util.h"
 #include "lib/client/oldevents.h"
 #include "opctl/event_name.h"
+#include "opctl/sysfs_event.h"
+#include "opctl/tracepoint.h"
 
 #define EVENT_LIST "/proc/nmiprof/events"
 
@@ -23,45 +25,132 @@
 #define IS_X86 false
 #endif
 
-static const struct {
-	const char *clue;
-	const char *kind;
-} unsupported[] = {
-	{ "uncore", "uncore events" },
-	{ "unc_", "uncore events" },
-	{ "offcore_resp", "offcore events" },
-	{ "ocr.", "offcore events" },
-	{ "ocr:", "offcore events" },
-	{ "branch-stack", "branch stacks" },
-	{ "branch_stack", "branch stacks" },
-};
+/* What the module has room for, beside the modifiers. */
+#define MAX_LABEL 74
+#define MODIFIERS "ukpP"
 
-static void refuse_unsupported(const char *name)
+char *event_next(char **list)
 {
-	const char *suffix = strrchr(name, ':');
+	char *name = *list, *end;
 
-	for (size_t i = 0; i < ARRAY_SIZE(unsupported); i++) {
-		const char *clue = strcasestr(name, unsupported[i].clue);
-
-		if (clue && (clue == name || !isalnum((unsigned char)clue[-1])))
-			die("%s: %s are not supported", escape(name),
-			    unsupported[i].kind);
-	}
-	if (!strcasecmp(name, "lbr"))
-		die("%s: branch stacks are not supported", escape(name));
-	if (suffix && strpbrk(suffix, "pP") &&
-	    !suffix[1 + strspn(suffix + 1, "ukpP")])
-		die("%s: precise samples are not supported", escape(name));
+	if (!name)
+		return NULL;
+	end = name + strcspn(name, ",/");
+	/* A period is a number, and no term starts as one. */
+	if (*end == '/' && !isdigit((unsigned char)end[1]))
+		end = strchr(end + 1, '/') ?: end;
+	*list = end;
+	strsep(list, ",");
+	return name;
 }
 
-/* Where ":u", ":k" or both begin, or else the end of @name. */
+char *event_cut_period(char *name)
+{
+	size_t slashes = 0;
+	char *last;
+
+	for (const char *c = name; *c; c++)
+		slashes += *c == '/';
+	if (slashes % 2 == 0)
+		return NULL;
+	last = strrchr(name, '/');
+	*last = '\0';
+	return last + 1;
+}
+
+/* Where the modifiers begin, with their colon if any; or the end of @name. */
 static const char *find_modes(const char *name)
 {
-	const char *colon = strrchr(name, ':');
+	const char *mark = strrchr(name, ':') ?: strrchr(name, '/');
 
-	if (colon && colon[1] && !colon[1 + strspn(colon + 1, "uk")])
-		return colon;
+	if (mark && mark[1] && !mark[1 + strspn(mark + 1, MODIFIERS)])
+		return *mark == ':' ? mark : mark + 1;
 	return name + strlen(name);
+}
+
+/* AMD's core PMU gives none, but passes precise events on to IBS. */
+static int max_precise(void)
+{
+	char *text = sysfs_pmu_read("cpu", "caps/max_precise") ?:
+			     sysfs_pmu_read("cpu_core", "caps/max_precise");
+	char *ibs = sysfs_pmu_read("ibs_op", "type");
+	long level = ibs ? 2 : text ? strtol(text, NULL, 10) : 0;
+
+	free(text);
+	free(ibs);
+	return (int)level;
+}
+
+/* With a colon unless there are none, and with P as this CPU's highest level. */
+static char *spell_modes(const char *modes)
+{
+	const char *highest = strchr(modes, 'P');
+	char *letters, *result;
+
+	modes += *modes == ':';
+	if (highest)
+		letters = xasprintf("%.*s%.*s%s", (int)(highest - modes), modes,
+				    max_precise(), "ppp", highest + 1);
+	else
+		letters = xstrdup(modes);
+	result = xasprintf("%s%s", *letters ? ":" : "", letters);
+	free(letters);
+	return result;
+}
+
+static char *spell_numbers(const char *name, uint32_t type,
+			   const uint64_t config[NR_CONFIGS], const char *modes)
+{
+	char *cut = xstrndup(name, MAX_LABEL), *text;
+	char *label = escape_dup(cut, "/,=@");
+	int nr = config[2] ? 3 : config[1] ? 2 : 1;
+	size_t size;
+	FILE *out = xopen_memstream(&text, &size);
+
+	fprintf(out, "%s@%" PRIx32, label, type);
+	for (int i = 0; i < nr; i++)
+		fprintf(out, ".%" PRIx64, config[i]);
+	fputs(modes, out);
+	xclose_memstream(out);
+	free(label);
+	free(cut);
+	return text;
+}
+
+/* A plain raw code can be counted on either source, and by any user. */
+static char *spell_core_event(const char *name,
+			      const uint64_t config[NR_CONFIGS],
+			      const char *modes)
+{
+	if (config[1] || config[2])
+		return spell_numbers(name, PERF_TYPE_RAW, config, modes);
+	if (IS_X86 && config[0] == X86_REF_CYCLES)
+		return xasprintf("ref-cycles%s", modes);
+	return xasprintf("r%" PRIx64 "%s", config[0], modes);
+}
+
+static char *translate_sysfs(const char *name, const char *modes)
+{
+	const struct pmu_event *box;
+	struct sysfs_event event;
+	char *result;
+
+	sysfs_event_parse(&event, name);
+	box = event.boxes;
+	if (strrchr(name, '/')[1])
+		die("%s: the only modifiers are u, k, p and P", escape(name));
+	if (box->cpumask)
+		die("%s is an event of a whole package, which only 'opctl count' takes",
+		    escape(name));
+	if (event.nr_boxes > 1)
+		die("%s: name one PMU, such as %s", escape(name),
+		    escape(box->pmu));
+	if (!strcmp(box->pmu, "cpu") && box->type == PERF_TYPE_RAW)
+		result = spell_core_event(name, box->config, modes);
+	else
+		result = spell_numbers(name, box->type, box->config, modes);
+	sysfs_event_free(&event);
+	return result;
 }
 
 /* Starting libpfm4 takes time, so generic names and raw codes do without. */
@@ -82,8 +171,8 @@ static bool is_core_pmu(pfm_pmu_t pmu, pfm_pmu_info_t *info)
 	       info->type == PFM_PMU_TYPE_CORE;
 }
 
-/* Returns NULL and the raw code in *@config, or else what is wrong. */
-static const char *encode_native(const char *name, uint64_t *config)
+/* Returns NULL and the codes in @config, or else what is wrong. */
+static const char *encode_native(const char *name, uint64_t config[NR_CONFIGS])
 {
 	struct perf_event_attr attr = {};
 	pfm_perf_encode_arg_t result = { .attr = &attr,
@@ -103,48 +192,64 @@ static const char *encode_native(const char *name, uint64_t *config)
 	if (error)
 		return pfm_strerror(error);
 
-	if (attr.config1 || attr.config2)
-		return "events that need a second register, as offcore ones do, are not supported";
-	if (attr.exclude_user || attr.exclude_kernel)
-		return "give the mode last, as :u or :k";
-	*config = IS_X86 ? attr.config & ~X86_CONTROL_BITS : attr.config;
+	if (attr.exclude_user || attr.exclude_kernel || attr.precise_ip)
+		return "give the modifiers last, as :u, :k or :p";
+	config[0] = IS_X86 ? attr.config & ~X86_CONTROL_BITS : attr.config;
+	config[1] = attr.config1;
+	config[2] = attr.config2;
 	return NULL;
+}
+
+/* libpfm4 takes such names too, so it is asked first. */
+static bool looks_like_tracepoint(const char *name)
+{
+	const char *colon = strchr(name, ':');
+
+	return colon && colon != name && !isupper((unsigned char)*name) &&
+	       colon[1] && !strchr(colon + 1, ':') && !strpbrk(name, ".=");
 }
 
 static char *translate_native(const char *name, const char *modes)
 {
-	uint64_t config = 0;
-	const char *fault = encode_native(name, &config);
+	uint64_t config[NR_CONFIGS] = {};
+	const char *fault = encode_native(name, config);
 
-	if (fault)
+	if (!fault)
+		return spell_core_event(name, config, modes);
+	if (!strncasecmp(name, "unc_", strlen("unc_")))
+		fault = "uncore events go by their names in sysfs; see 'opctl events'";
+	if (!looks_like_tracepoint(name))
 		die("%s: %s", escape(name), fault);
-	if (IS_X86 && config == X86_REF_CYCLES)
-		return xasprintf("ref-cycles%s", modes);
-	return xasprintf("r%" PRIx64 "%s", config, modes);
+	config[0] = tracepoint_id(name);
+	return spell_numbers(name, PERF_TYPE_TRACEPOINT, config, modes);
 }
 
 char *event_translate(const char *name)
 {
-	const char *modes = find_modes(name);
-	char *base = xstrndup(name, modes - name), *result;
+	const char *end = find_modes(name);
+	char *base = xstrndup(name, end - name), *modes, *result;
 	const struct old_event *old = old_event_find(base);
+	bool in_sysfs = strchr(base, '/');
 
 	if (!*base)
 		die("an event's name is empty");
-	refuse_unsupported(name);
-	if (strpbrk(name, " \t\r\n,/"))
+	if (strpbrk(name, in_sysfs ? " \t\r\n@" : " \t\r\n@,"))
 		die("'%s' is not the name of one event", escape(name));
 
+	modes = spell_modes(end);
 	if (old) {
 		old_event_warn(old);
 		result = xasprintf("%s%s", old->generic, modes);
+	} else if (in_sysfs) {
+		result = translate_sysfs(base, modes);
 	} else if (looks_native(base)) {
 		result = translate_native(base, modes);
 	} else if (strchr(name, '=')) {
 		die("'%s' is not the name of an event", escape(name));
 	} else {
-		result = xstrdup(name);
+		result = xasprintf("%s%s", base, modes);
 	}
+	free(modes);
 	free(base);
 	return result;
 }
@@ -157,9 +262,9 @@ struct visitor {
 static void offer(const struct visitor *visitor, const char *name,
 		  const char *description)
 {
-	uint64_t config;
+	uint64_t config[NR_CONFIGS];
 
-	if (!strcasestr(name, "offcore_resp") && !encode_native(name, &config))
+	if (!encode_native(name, config))
 		visitor->visit(name, description ? description : "",
 			       visitor->data);
 }

@@ -177,7 +177,8 @@ int cmd_events(int argc, char **argv)
 	if (to_resolve) {
 		char *name = event_translate(to_resolve);
 
-		puts(escape(name));
+		fputs_source(name, stdout);
+		putchar('\n');
 		free(name);
 	} else {
 		listing.word = translate_word(argv[optind]);

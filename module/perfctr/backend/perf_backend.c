@@ -91,7 +91,7 @@ static int open_on(const struct np_perf_counter *counter, unsigned int cpu,
 	u64 enabled, running;
 
 	np_perf_attr(&attr, &counter->event);
-	event = np_perf_create(&attr, cpu, NULL, NULL, NULL);
+	event = np_perf_create(&counter->event, &attr, cpu, NULL, NULL, NULL);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 

@@ -99,8 +99,8 @@ static int add_overflow_event(struct np_slot *slot, int pmu_type)
 	attr.sample_period = slot->item.period;
 	attr.disabled = true;
 	attr.pinned = true;
-	event = np_perf_create(&attr, -1, slot->set->task, on_perf_overflow,
-			       slot);
+	event = np_perf_create(&slot->item.event, &attr, -1, slot->set->task,
+			       on_perf_overflow, slot);
 	if (!IS_ERR(event))
 		slot->overflow_events[slot->nr_overflow_events++] = event;
 	return PTR_ERR_OR_ZERO(event);

@@ -68,6 +68,27 @@ static inline int kstrtou64(const char *text, int base, u64 *number)
 	return !isxdigit((u8)*text) || *end || errno ? -EINVAL : 0;
 }
 
+#define UNESCAPE_HEX 0
+
+static inline int string_unescape_inplace(char *text, unsigned int flags)
+{
+	char *to = text;
+
+	for (const char *from = text; *from; to++) {
+		if (strstarts(from, "\\x") && isxdigit((u8)from[2]) &&
+		    isxdigit((u8)from[3])) {
+			const char digits[] = { from[2], from[3], '\0' };
+
+			*to = (char)strtoul(digits, NULL, 16);
+			from += 4;
+		} else {
+			*to = *from++;
+		}
+	}
+	*to = '\0';
+	return (int)(to - text);
+}
+
 /* The kernel parses lists of CPUs itself, so one number will do here. */
 struct cpumask {
 	u64 bits;
