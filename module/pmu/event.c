@@ -52,15 +52,15 @@ static const struct {
 	const char *name;
 	const char *alias;
 } software[] = {
-	[PERF_COUNT_SW_CPU_CLOCK] = { "cpu-clock" },
-	[PERF_COUNT_SW_TASK_CLOCK] = { "task-clock" },
+	[PERF_COUNT_SW_CPU_CLOCK] = { "cpu-clock", NULL },
+	[PERF_COUNT_SW_TASK_CLOCK] = { "task-clock", NULL },
 	[PERF_COUNT_SW_PAGE_FAULTS] = { "page-faults", "faults" },
 	[PERF_COUNT_SW_CONTEXT_SWITCHES] = { "context-switches", "cs" },
 	[PERF_COUNT_SW_CPU_MIGRATIONS] = { "cpu-migrations", "migrations" },
-	[PERF_COUNT_SW_PAGE_FAULTS_MIN] = { "minor-faults" },
-	[PERF_COUNT_SW_PAGE_FAULTS_MAJ] = { "major-faults" },
-	[PERF_COUNT_SW_ALIGNMENT_FAULTS] = { "alignment-faults" },
-	[PERF_COUNT_SW_EMULATION_FAULTS] = { "emulation-faults" },
+	[PERF_COUNT_SW_PAGE_FAULTS_MIN] = { "minor-faults", NULL },
+	[PERF_COUNT_SW_PAGE_FAULTS_MAJ] = { "major-faults", NULL },
+	[PERF_COUNT_SW_ALIGNMENT_FAULTS] = { "alignment-faults", NULL },
+	[PERF_COUNT_SW_EMULATION_FAULTS] = { "emulation-faults", NULL },
 };
 
 #define MAX_PRECISE 3
@@ -222,7 +222,7 @@ static bool parse_modifiers(struct np_event *event, const char *text,
 	return true;
 }
 
-static int unknown(const char *text, struct np_error *why)
+static int refuse_name(const char *text, struct np_error *why)
 {
 	return np_fail(why, -EINVAL,
 		       "unknown event '%.64s'; see /proc/nmiprof/events", text);
@@ -242,7 +242,7 @@ int np_event_parse(struct np_event *event, const char *text,
 			text);
 	if (strscpy(copy, text, sizeof(copy)) < 0 ||
 	    !find_hardware(&found, strsep(&modifiers, ":")))
-		return unknown(text, why);
+		return refuse_name(text, why);
 	if (!parse_modifiers(&found, modifiers, 0))
 		return np_fail(why, -EINVAL,
 			       "'%s': the only modifiers here are :u and :k",
@@ -260,10 +260,10 @@ int np_event_parse_any(struct np_event *event, const char *text,
 	char *modifiers = copy;
 
 	if (strscpy(copy, at ? at + 1 : text, sizeof(copy)) < 0)
-		return unknown(text, why);
+		return refuse_name(text, why);
 	name = strsep(&modifiers, ":");
 	if (!at && !find_hardware(&found, name) && !find_software(&found, name))
-		return unknown(text, why);
+		return refuse_name(text, why);
 	if (at && (!parse_numbers(&found, copy) ||
 		   !parse_label(&found, text, at - text)))
 		return np_fail(
