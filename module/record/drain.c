@@ -115,17 +115,31 @@ static noinline bool take_record(struct np_drain *drain,
 	return true;
 }
 
+/* A call may be the last instruction of its function. */
+static __always_inline bool has_known_symbols(const struct np_known_core *core,
+					      const struct np_record *record)
+{
+	if (!np_in_known_core(core, record->kernel[0]))
+		return false;
+	for (unsigned int i = 1; i < record->nr_kernel; i++)
+		if (!np_in_known_core(core, record->kernel[i] - 1))
+			return false;
+	return true;
+}
+
 /* Goes as far as samples are plain, with all that it needs in registers. */
 static __always_inline unsigned long
 take_repeats(struct np_event_buffer *out, const struct np_ring *ring,
 	     unsigned long at, unsigned long end, bool traces)
 {
 	const unsigned long announced = out->announced, mask = ring->size - 1;
+	const struct np_known_core core = np_symbols_core(out->symbols);
 	const unsigned long *limit = out->end;
 	struct np_encoder encoder = out->encoder;
 	const char *data = ring->data;
+	unsigned long in_kernel = 0;
 
-	if (!encoder.task_known || encoder.mode != NP_CODE_USER)
+	if (!encoder.task_known)
 		return at;
 	encoder.traces = traces;
 	while (at != end) {
@@ -134,13 +148,25 @@ take_repeats(struct np_event_buffer *out, const struct np_ring *ring,
 
 		/* Pairs with finish() in resolve.c. */
 		if (smp_load_acquire(&record->flags) ||
-		    encoder.next + np_repeat_words(record) > limit ||
-		    !np_encode_repeat(&encoder, record, announced))
+		    encoder.next + np_repeat_words(record) > limit)
 			break;
+		if (likely(!record->nr_kernel)) {
+			if (!np_encode_repeat(&encoder, record, 0, announced))
+				break;
+		} else if (has_known_symbols(&core, record) &&
+			   np_encode_repeat(&encoder, record, record->nr_kernel,
+					    announced)) {
+			in_kernel++;
+		} else {
+			break;
+		}
 		at += record->units * NP_RECORD_UNIT;
 	}
-	out->stats.user += encoder.nr_samples - out->encoder.nr_samples;
+	out->stats.kernel += in_kernel;
+	out->stats.user +=
+		encoder.nr_samples - out->encoder.nr_samples - in_kernel;
 	out->encoder.nr_samples = encoder.nr_samples;
+	out->encoder.mode = encoder.mode;
 	out->encoder.cookie = encoder.cookie;
 	out->encoder.next = encoder.next;
 	return at;
@@ -161,6 +187,9 @@ static void drain_ring(struct np_drain *drain, struct np_cpu_buffer *buffer,
 		if (!take_record(drain, buffer, cpu, record, pass))
 			break;
 		at += record->units * NP_RECORD_UNIT;
+		/* After a copy of a stack, expect another. */
+		if (record->flags & NP_RECORD_STACK)
+			continue;
 		at = out->encoder.traces ?
 			     take_repeats(out, ring, at, end, true) :
 			     take_repeats(out, ring, at, end, false);

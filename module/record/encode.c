@@ -46,14 +46,6 @@ void np_encode_restart(struct np_encoder *encoder)
 	encoder->cookie = NP_COOKIE_UNMAPPED;
 }
 
-static void put_mode(struct np_encoder *encoder, enum np_code mode)
-{
-	if (encoder->mode != mode) {
-		np_encode_code(encoder, mode);
-		encoder->mode = mode;
-	}
-}
-
 static void put_task(struct np_encoder *encoder, const struct np_task *task)
 {
 	const struct np_task_numbers *numbers = &task->numbers;
@@ -66,16 +58,6 @@ static void put_task(struct np_encoder *encoder, const struct np_task *task)
 	if (encoder->stream)
 		np_encode_bytes(encoder, NP_CODE_COMM, &thread, sizeof(thread));
 	encoder->task_known = true;
-}
-
-static void put_pair(struct np_encoder *encoder, unsigned long value,
-		     unsigned int counter)
-{
-	unsigned long *pair = encoder->next;
-
-	encoder->next += 2;
-	pair[0] = value;
-	pair[1] = counter;
 }
 
 void np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
@@ -99,20 +81,21 @@ void np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
 				sizeof(struct np_stream_wall));
 	if (encoder->traces)
 		np_encode_code(encoder, NP_CODE_TRACE_BEGIN);
-	put_mode(encoder, record->nr_kernel ? NP_CODE_KERNEL : NP_CODE_USER);
+	np_encode_mode(encoder,
+		       record->nr_kernel ? NP_CODE_KERNEL : NP_CODE_USER);
 	if (!encoder->task_known)
 		put_task(encoder, task);
 
 	/* Callers carry 0 for their event. */
 	for (i = 0; i < record->nr_kernel; i++, counter = 0)
-		put_pair(encoder, record->kernel[i], counter);
+		np_encode_pair(encoder, record->kernel[i], counter);
 	for (i = 0; i < nr_user; i++, frame++, counter = 0) {
-		put_mode(encoder, NP_CODE_USER);
+		np_encode_mode(encoder, NP_CODE_USER);
 		if (encoder->cookie != frame->cookie) {
 			np_encode_value(encoder, NP_CODE_COOKIE, frame->cookie);
 			encoder->cookie = frame->cookie;
 		}
-		put_pair(encoder, frame->value, counter);
+		np_encode_pair(encoder, frame->value, counter);
 	}
 
 	if (record->flags & NP_RECORD_STACK && nr_user)

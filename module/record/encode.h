@@ -101,42 +101,71 @@ void np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
 /* The most that np_encode_repeat() writes. */
 static inline size_t np_repeat_words(const struct np_record *record)
 {
-	return 2 * 2 + 5 * record->nr_user;
+	return 4 * 2 + 5 * (record->nr_kernel + record->nr_user);
+}
+
+static __always_inline void np_encode_mode(struct np_encoder *encoder,
+					   enum np_code mode)
+{
+	if (encoder->mode != mode) {
+		np_encode_code(encoder, mode);
+		encoder->mode = mode;
+	}
+}
+
+static __always_inline void np_encode_pair(struct np_encoder *encoder,
+					   unsigned long value,
+					   unsigned long counter)
+{
+	unsigned long *pair = encoder->next;
+
+	encoder->next += 2;
+	pair[0] = value;
+	pair[1] = counter;
 }
 
 /*
- * The common case: a user sample with no flags, in the task of the one before and
- * in files up to the cookie @announced.  False, with nothing added, for any other.
+ * The common case: a sample with no flags, in the task of the one before and in
+ * files up to the cookie @announced.  False, with nothing added, for any other.
+ * The reader must know its kernel functions.
  */
 static __always_inline bool np_encode_repeat(struct np_encoder *encoder,
 					     const struct np_record *record,
+					     unsigned int nr_kernel,
 					     unsigned long announced)
 {
-	const struct np_frame *frame = (const struct np_frame *)record->kernel;
+	const struct np_frame *frame =
+		nr_kernel ? np_record_user(record) :
+			    (const struct np_frame *)record->kernel;
 	unsigned long counter = record->counter, left = record->nr_user;
 	struct np_encoder ahead = *encoder;
 
-	if (record->nr_kernel || !ahead.task_known ||
-	    ahead.mode != NP_CODE_USER)
-		return false;
 	if (ahead.traces)
 		np_encode_code(&ahead, NP_CODE_TRACE_BEGIN);
-	do {
-		if (frame->cookie != ahead.cookie) {
-			if (frame->cookie > announced)
+	if (nr_kernel)
+		np_encode_mode(&ahead, NP_CODE_KERNEL);
+	for (unsigned int i = 0; i < nr_kernel; i++, counter = 0)
+		np_encode_pair(&ahead, record->kernel[i], counter);
+	if (!nr_kernel || left) {
+		np_encode_mode(&ahead, NP_CODE_USER);
+		do {
+			if (frame->cookie != ahead.cookie) {
+				if (frame->cookie > announced)
+					return false;
+				ahead.cookie = frame->cookie;
+				np_encode_value(&ahead, NP_CODE_COOKIE,
+						ahead.cookie);
+			}
+			if (frame->value == NP_ESCAPE)
 				return false;
-			ahead.cookie = frame->cookie;
-			np_encode_value(&ahead, NP_CODE_COOKIE, ahead.cookie);
-		}
-		if (frame->value == NP_ESCAPE)
-			return false;
-		*ahead.next++ = frame++->value;
-		*ahead.next++ = counter;
-		counter = 0;
-	} while (--left);
+			np_encode_pair(&ahead, frame++->value, counter);
+			counter = 0;
+		} while (--left);
+	}
 	if (ahead.traces && ahead.stream)
 		np_encode_code(&ahead, NP_CODE_TRACE_END);
 	encoder->next = ahead.next;
+	encoder->mode = ahead.mode;
 	encoder->cookie = ahead.cookie;
 	encoder->nr_samples++;
 	return true;

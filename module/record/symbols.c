@@ -14,7 +14,7 @@
 #include "record/symbols.h"
 
 #define MAX_REMEMBERED 65536
-#define RECENT_SLOTS 16384
+#define RECENT_SLOTS 4096
 #define RECENT_SHIFT 5
 
 enum lifetime {
@@ -29,15 +29,22 @@ struct extent {
 	unsigned long size;
 };
 
-/* @recent is a direct-mapped cache in front of the trees. */
+/* The trees have what @core cannot say.  @recent is a cache in front of them. */
 struct np_symbols {
+	struct np_known_core core;
 	struct {
 		struct maple_tree tree;
 		unsigned int nr;
 	} known[NR_LIFETIMES];
 	struct np_symbol found;
 	struct extent recent[RECENT_SLOTS];
+	unsigned long core_bits[];
 };
+
+struct np_known_core np_symbols_core(const struct np_symbols *symbols)
+{
+	return symbols ? symbols->core : (struct np_known_core){};
+}
 
 static struct extent *recent_slot(struct np_symbols *symbols,
 				  unsigned long address)
@@ -70,7 +77,9 @@ bool np_symbol_is_known(struct np_symbols *symbols, unsigned long address)
 {
 	const struct extent *slot = recent_slot(symbols, address);
 
-	if (!IS_ENABLED(CONFIG_KALLSYMS) || address - slot->start < slot->size)
+	if (!IS_ENABLED(CONFIG_KALLSYMS) ||
+	    np_in_known_core(&symbols->core, address) ||
+	    address - slot->start < slot->size)
 		return true;
 	if (in_core(address))
 		return search(symbols, CORE, address);
@@ -93,6 +102,20 @@ static void remember(struct np_symbols *symbols, enum lifetime lifetime,
 	mtree_store_range(&symbols->known[lifetime].tree, extent->start,
 			  extent->start + extent->size - 1, xa_mk_value(1),
 			  GFP_KERNEL | __GFP_NOWARN);
+}
+
+static void remember_core(struct np_symbols *symbols,
+			  const struct extent *extent)
+{
+	unsigned long from = extent->start - np_stext, to = from + extent->size;
+	unsigned long first = DIV_ROUND_UP(from, NP_CORE_UNIT);
+	unsigned long end = to / NP_CORE_UNIT;
+	bool fits = extent->start >= np_stext && end <= symbols->core.units;
+
+	if (fits && first < end)
+		bitmap_set(symbols->core_bits, first, end - first);
+	if (!fits || !IS_ALIGNED(from | to, NP_CORE_UNIT))
+		remember(symbols, CORE, extent);
 }
 
 /* 0 if "[name]" is no module.  Its directory in sysfs keeps it in memory. */
@@ -144,7 +167,7 @@ void np_symbol_announce(struct np_symbols *symbols, struct np_encoder *encoder,
 	       module_size);
 
 	if (in_core(address))
-		remember(symbols, CORE, &extent);
+		remember_core(symbols, &extent);
 	else
 		remember(symbols, symbol.module_base ? MODULE_TEXT : TRANSIENT,
 			 &extent);
@@ -165,9 +188,16 @@ void np_symbols_forget_transient(struct np_symbols *symbols)
 
 struct np_symbols *np_symbols_open(void)
 {
-	struct np_symbols *symbols = kvzalloc(sizeof(*symbols), GFP_KERNEL);
+	unsigned long units = (np_etext - np_stext) / NP_CORE_UNIT;
+	struct np_symbols *symbols =
+		kvzalloc(struct_size(symbols, core_bits, BITS_TO_LONGS(units)),
+			 GFP_KERNEL);
 
-	for (int i = 0; symbols && i < NR_LIFETIMES; i++)
+	if (!symbols)
+		return NULL;
+	symbols->core =
+		(struct np_known_core){ np_stext, units, symbols->core_bits };
+	for (int i = 0; i < NR_LIFETIMES; i++)
 		mt_init(&symbols->known[i].tree);
 	return symbols;
 }

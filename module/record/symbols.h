@@ -16,6 +16,27 @@
 /* Those that one reader has been told of. */
 struct np_symbols;
 
+/* Functions mostly begin at multiples of this. */
+#define NP_CORE_UNIT 16
+
+/* A bit for each unit of the kernel's own text that lies in one of them. */
+struct np_known_core {
+	unsigned long start;
+	unsigned long units;
+	const unsigned long *bits;
+};
+
+static __always_inline bool np_in_known_core(const struct np_known_core *core,
+					     unsigned long address)
+{
+	unsigned long unit = (address - core->start) / NP_CORE_UNIT;
+
+	return unit < core->units && test_bit(unit, core->bits);
+}
+
+/* Empty for @symbols of NULL. */
+struct np_known_core np_symbols_core(const struct np_symbols *symbols);
+
 /* NULL without memory. */
 struct np_symbols *np_symbols_open(void);
 void np_symbols_close(struct np_symbols *symbols);

@@ -51,8 +51,9 @@ static bool same_rule(Dwarf_Frame *frame, int reg, const struct row *row)
 	       rule->value == (nr - is_value > 1 ? (int64_t)ops[1].number : 0);
 }
 
+/* libdw's row is from @start to @last. */
 static void compare(const struct frame_table *table, Dwarf_Frame *frame,
-		    uint64_t address)
+		    uint64_t address, uint64_t start, uint64_t last)
 {
 	long budget = LONG_MAX;
 	bool signal_frame;
@@ -63,6 +64,8 @@ static void compare(const struct frame_table *table, Dwarf_Frame *frame,
 	if (!frame_table_find(table, address, &fde) ||
 	    !run_cfa_program(table, &fde, address, &budget, &row))
 		die("we have no row at %#" PRIx64, address);
+	if (address - row.before != start || address + row.after != last)
+		die("the row at %#" PRIx64 " has another extent", address);
 	if (column != row.return_column || signal_frame != row.signal_frame ||
 	    !same_cfa(frame, &row.cfa))
 		die("the CFA differs at %#" PRIx64, address);
@@ -98,8 +101,8 @@ int main(int argc, char **argv)
 		for (; at < next && !dwarf_cfi_addrframe(cfi, at, &frame);
 		     at = end, rows++) {
 			dwarf_frame_info(frame, NULL, &end, NULL);
-			compare(&table, frame, at);
-			compare(&table, frame, end - 1);
+			compare(&table, frame, at, at, end - 1);
+			compare(&table, frame, end - 1, at, end - 1);
 			free(frame);
 		}
 	}

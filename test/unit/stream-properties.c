@@ -168,7 +168,8 @@ static uint64_t put_sample(struct np_record *record)
 			   hash_context(record->counter ? "branches" : "cycles",
 					&context));
 
-	if (!np_encode_repeat(&encoder, record, FILES - 1))
+	if (!encoder.task_known ||
+	    !np_encode_repeat(&encoder, record, record->nr_kernel, FILES - 1))
 		np_encode_sample(&encoder, cpu, &task, record, record->nr_user);
 	if ((size_t)(encoder.next - start) >
 	    np_sample_words(&encoder, record, record->nr_user))

@@ -14,7 +14,7 @@ $(LIBNMIPROF): $(call objects,$(wildcard lib/*/*.c)) $(PROTOCOLS:%=$(O)/obj/lib/
 
 # All that any member may need.  The C library comes before libiberty, whose
 # obstack functions have the same names but other types.
-LIBNMIPROF_LIBS := -lc -liberty -ldw -lelf -lprotobuf-c -lz -lm
+LIBNMIPROF_LIBS := -lc -liberty -ldw -lelf -lprotobuf-c -ldeflate -lz -lm
 
 PROTOC_C ?= protoc-c
 

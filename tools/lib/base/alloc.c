@@ -25,6 +25,15 @@ void *xreallocarray(void *old, size_t count, size_t size)
 	return allocated(reallocarray(old, count ?: 1, size ?: 1));
 }
 
+void *array_make_room(void *array, size_t count, size_t size)
+{
+	size_t capacity = 1;
+
+	while (capacity < count)
+		capacity *= 2;
+	return xreallocarray(array, capacity, size);
+}
+
 char *xstrdup(const char *text)
 {
 	return allocated(strdup(text));

@@ -4,6 +4,7 @@
 #define NMIPROF_LIB_BASE_ALLOC_H
 
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,5 +48,21 @@ static inline void *array_grow(void *array, size_t count, size_t size)
 #define ARRAY_APPEND(array, count)                                 \
 	((array) = array_grow((array), (count), sizeof(*(array))), \
 	 &(array)[(count)++])
+
+/* Whether the last element and the last of @more have the same top bit. */
+static inline bool array_is_roomy(size_t count, size_t more)
+{
+	return count && ((count - 1) ^ (count - 1 + more)) < count;
+}
+
+void *array_make_room(void *array, size_t count, size_t size);
+
+/* The same for @more elements, which are not zeroed.  Yields the first. */
+#define ARRAY_EXTEND(array, count, more)                                      \
+	((array) = array_is_roomy((count), (more)) ?                          \
+			   (array) :                                          \
+			   array_make_room((array), (size_t)(count) + (more), \
+					   sizeof(*(array))),                 \
+	 &(array)[((count) += (more)) - (more)])
 
 #endif

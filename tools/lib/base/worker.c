@@ -59,11 +59,27 @@ static void reply(const char *bytes, size_t size, bool failed)
 		_exit(EXIT_FAILURE);
 }
 
+struct result {
+	char *bytes;
+	size_t size;
+};
+
+/* open_memstream() would clear and copy megabytes of tables as it grew. */
+static ssize_t add_to_result(void *cookie, const char *bytes, size_t size)
+{
+	struct result *result = cookie;
+
+	if (size > WORKER_RESULT_LIMIT - result->size)
+		return 0;
+	memcpy(ARRAY_EXTEND(result->bytes, result->size, size), bytes, size);
+	return (ssize_t)size;
+}
+
 static void serve(void)
 {
 	struct worker_request request;
-	char *input, *result, *error;
-	size_t size;
+	struct result result = {};
+	char *input, *error;
 	FILE *out;
 
 	receive(&request, sizeof(request));
@@ -71,14 +87,18 @@ static void serve(void)
 	receive(input, request.size);
 	job_file = request.file;
 
-	out = xopen_memstream(&result, &size);
+	out = fopencookie(&result, "w",
+			  (cookie_io_functions_t){ .write = add_to_result });
+	if (!out)
+		die("out of memory");
 	error = request.run(input, request.size, out);
-	if (!error && (ferror(out) || ftello(out) > WORKER_RESULT_LIMIT))
+	if (!error && (fflush(out) || ferror(out)))
 		error = xstrdup("it is too large");
-	xclose_memstream(out);
-	reply(error ?: result, error ? strlen(error) : size, error);
+	fclose(out);
+	reply(error ?: result.bytes, error ? strlen(error) : result.size,
+	      error);
 	free(error);
-	free(result);
+	free(result.bytes);
 	free(input);
 }
 

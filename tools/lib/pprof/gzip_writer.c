@@ -1,27 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/util.h"
 #include "lib/pprof/gzip_writer.h"
-#include "lib/pprof/recording_format.h"
 
-/*
- * Once its 64 KiB buffer is full, zlib spends a third of its time on sliding the
- * window.  A full flush empties the buffer, and a row needs only its neighbours.
- */
-#define PIECE_SIZE (63 << 10)
+#define FASTEST_LEVEL 1
 
-static uint8_t *reserve(struct gzip_buffer *buffer, size_t more)
+void gzip_buffer_grow(struct gzip_buffer *buffer, size_t more)
 {
-	if (buffer->room - buffer->size < more) {
-		buffer->room = 2 * buffer->size + more;
-		buffer->bytes = xreallocarray(buffer->bytes, buffer->room, 1);
-	}
-	return buffer->bytes + buffer->size;
+	buffer->room = 2 * buffer->size + more;
+	buffer->bytes = xreallocarray(buffer->bytes, buffer->room, 1);
 }
 
 static int write_packed(const struct gzip_writer *writer)
@@ -48,26 +41,17 @@ static int write_packed(const struct gzip_writer *writer)
 	return 0;
 }
 
-static void pack(struct gzip_writer *writer, size_t left)
+/* By libdeflate, which takes a third fewer instructions than zlib. */
+static void pack(struct gzip_writer *writer, size_t size)
 {
-	z_stream *zlib = &writer->zlib;
+	size_t room = libdeflate_gzip_compress_bound(writer->compressor, size);
 
-	/* The best match for a row is in the last few, and is the whole row. */
-	deflateReset(zlib);
-	deflateTune(zlib, 4, 6, 258, 4);
-	zlib->next_in = writer->plain.bytes;
 	writer->packed.size = 0;
-	while (left) {
-		zlib->avail_in = left < PIECE_SIZE ? left : PIECE_SIZE;
-		left -= zlib->avail_in;
-		/* Far more than zlib adds to what it cannot shrink. */
-		zlib->avail_out = 2 * PIECE_SIZE;
-		zlib->next_out = reserve(&writer->packed, zlib->avail_out);
-		if (deflate(zlib, left ? Z_FULL_FLUSH : Z_FINISH) !=
-		    (left ? Z_OK : Z_STREAM_END))
-			die("cannot compress the recording");
-		writer->packed.size = zlib->total_out;
-	}
+	writer->packed.size = libdeflate_gzip_compress(
+		writer->compressor, writer->plain.bytes, size,
+		gzip_buffer_reserve(&writer->packed, room), room);
+	if (!writer->packed.size)
+		die("cannot compress the recording");
 }
 
 void gzip_end_member(struct gzip_writer *writer)
@@ -87,17 +71,6 @@ void gzip_end_member(struct gzip_writer *writer)
 		writer->whole += packed->size;
 	else if (ftruncate(writer->fd, writer->whole))
 		warn("cannot cut the torn end off the recording");
-}
-
-uint8_t *gzip_reserve(struct gzip_writer *writer, size_t size)
-{
-	return reserve(&writer->plain, size);
-}
-
-void gzip_commit(struct gzip_writer *writer, size_t size)
-{
-	if (gzip_extend(writer, size) >= MEMBER_TARGET)
-		gzip_end_member(writer);
 }
 
 static bool needs_sync(const struct gzip_writer *writer)
@@ -160,15 +133,15 @@ void gzip_writer_init(struct gzip_writer *writer, int fd)
 	*writer = (struct gzip_writer){ .fd = fd, .whole = -1 };
 	if (!fstat(fd, &status) && S_ISREG(status.st_mode))
 		writer->whole = status.st_size;
-	if (deflateInit2(&writer->zlib, Z_BEST_SPEED, Z_DEFLATED,
-			 GZIP_WINDOW_BITS, 8, Z_DEFAULT_STRATEGY) != Z_OK)
+	writer->compressor = libdeflate_alloc_compressor(FASTEST_LEVEL);
+	if (!writer->compressor)
 		die("out of memory");
 }
 
 void gzip_writer_free(struct gzip_writer *writer)
 {
 	finish_sync(writer);
-	deflateEnd(&writer->zlib);
+	libdeflate_free_compressor(writer->compressor);
 	free(writer->plain.bytes);
 	free(writer->packed.bytes);
 }

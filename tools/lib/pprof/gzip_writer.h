@@ -7,7 +7,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <sys/types.h>
-#include <zlib.h>
 
 /* Leaves room under MEMBER_LIMIT for the messages that end a member. */
 #define MEMBER_TARGET (1 << 20)
@@ -16,6 +15,16 @@ struct gzip_buffer {
 	uint8_t *bytes;
 	size_t size, room;
 };
+
+void gzip_buffer_grow(struct gzip_buffer *buffer, size_t more);
+
+static inline uint8_t *gzip_buffer_reserve(struct gzip_buffer *buffer,
+					   size_t more)
+{
+	if (buffer->room - buffer->size < more)
+		gzip_buffer_grow(buffer, more);
+	return buffer->bytes + buffer->size;
+}
 
 struct gzip_writer {
 	/* Optional; see recording_writer_wait_by(). */
@@ -28,26 +37,33 @@ struct gzip_writer {
 	off_t whole; /* where the last whole member ends; -1 if not a file */
 	struct aiocb sync;
 	bool is_syncing;
-	z_stream zlib;
+	struct libdeflate_compressor *compressor;
 	struct gzip_buffer plain, packed;
 };
 
 void gzip_writer_init(struct gzip_writer *writer, int fd);
 void gzip_writer_free(struct gzip_writer *writer);
 
+void gzip_end_member(struct gzip_writer *writer);
+
 /* Where up to @size bytes may be put. */
-uint8_t *gzip_reserve(struct gzip_writer *writer, size_t size);
+static inline uint8_t *gzip_reserve(struct gzip_writer *writer, size_t size)
+{
+	return gzip_buffer_reserve(&writer->plain, size);
+}
 
-/* Adds the first @size of those.  The member may end after them. */
-void gzip_commit(struct gzip_writer *writer, size_t size);
-
-/* The same, but the member goes on.  Returns how long it is now. */
+/* Adds the first @size of those.  Returns how long the member is now. */
 static inline size_t gzip_extend(struct gzip_writer *writer, size_t size)
 {
 	return writer->plain.size += size;
 }
 
-void gzip_end_member(struct gzip_writer *writer);
+/* The same, but the member may end after them. */
+static inline void gzip_commit(struct gzip_writer *writer, size_t size)
+{
+	if (gzip_extend(writer, size) >= MEMBER_TARGET)
+		gzip_end_member(writer);
+}
 
 /* Ends the member and syncs the file.  Returns 0, or the first errno so far. */
 int gzip_sync(struct gzip_writer *writer);

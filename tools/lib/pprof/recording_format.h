@@ -4,6 +4,7 @@
 #define NMIPROF_LIB_PPROF_RECORDING_FORMAT_H
 
 #include "lib/pprof/recording.h"
+#include "lib/pprof/wire.h"
 #include "pprof.pb-c.h"
 
 /* The most that a gzip member may unpack to. */
@@ -12,27 +13,34 @@
 /* zlib's way to ask for the largest window and a gzip wrapper. */
 #define GZIP_WINDOW_BITS (15 + 16)
 
-/* The first byte of a sample in a Profile, and of the two arrays in a Sample. */
-#define TAG_SAMPLES 0x12
-#define TAG_LOCATION_IDS 0x0a
-#define TAG_COUNTS 0x12
+/* The fields that are packed or read without protobuf-c.  In a Profile: */
+#define TAG_SAMPLES BYTES_TAG(2)
+#define TAG_LOCATIONS BYTES_TAG(4)
+#define TAG_FUNCTIONS BYTES_TAG(5)
+#define TAG_STRINGS BYTES_TAG(6)
 
-/* The same for a label in a Sample, and for its fields. */
-#define TAG_LABELS 0x1a
-#define TAG_LABEL_KEY 0x08
-#define TAG_LABEL_TEXT 0x10
-#define TAG_LABEL_NUMBER 0x18
-#define TAG_LABEL_UNIT 0x20
+/* In a Sample, and in its labels: */
+#define TAG_LOCATION_IDS BYTES_TAG(1)
+#define TAG_COUNTS BYTES_TAG(2)
+#define TAG_LABELS BYTES_TAG(3)
+#define TAG_LABEL_KEY NUMBER_TAG(1)
+#define TAG_LABEL_TEXT NUMBER_TAG(2)
+#define TAG_LABEL_NUMBER NUMBER_TAG(3)
+#define TAG_LABEL_UNIT NUMBER_TAG(4)
 
-#define VARINT_ROOM 10
+/* In a Location, and in its line: */
+#define TAG_LOCATION_ID NUMBER_TAG(1)
+#define TAG_LOCATION_MAPPING NUMBER_TAG(2)
+#define TAG_LOCATION_OFFSET NUMBER_TAG(3)
+#define TAG_LOCATION_LINE BYTES_TAG(4)
+#define TAG_LINE_FUNCTION NUMBER_TAG(1)
 
-static inline uint8_t *pack_varint(uint8_t *out, uint64_t value)
-{
-	for (; value >= 0x80; value >>= 7)
-		*out++ = value | 0x80;
-	*out++ = value;
-	return out;
-}
+/* In a Function: */
+#define TAG_FUNCTION_ID NUMBER_TAG(1)
+#define TAG_FUNCTION_NAME NUMBER_TAG(2)
+#define TAG_FUNCTION_SYSTEM_NAME NUMBER_TAG(3)
+#define TAG_FUNCTION_MAPPING NUMBER_TAG(1000)
+#define TAG_FUNCTION_START NUMBER_TAG(1001)
 
 enum label {
 	LABEL_PID,

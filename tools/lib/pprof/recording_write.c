@@ -16,7 +16,6 @@
 
 /* These keep a message far under MEMBER_LIMIT. */
 #define STRING_LIMIT (32 << 10)
-#define BATCH 128
 #define MOMENTS_LIMIT 4096
 
 /* With more locations or names than this in memory, all are forgotten. */
@@ -25,6 +24,7 @@
 
 /* Three tags and lengths, and a varint for each number. */
 #define SAMPLE_ROOM(depth) (VARINT_ROOM * (3 + (depth) + PROFILE_MAX_EVENTS))
+#define DEFINITION_ROOM (6 * FIELD_ROOM)
 #define LABELS_ROOM (NR_LABELS * (4 + 2 * VARINT_ROOM))
 
 const char *const label_keys[NR_LABELS] = {
@@ -83,11 +83,8 @@ struct recording_writer {
 	const char *info_values[PROFILE_MAX_INFO];
 };
 
-static void put(struct recording_writer *writer, const Pprof__Profile *message)
+static void commit(struct recording_writer *writer, size_t size)
 {
-	size_t size = pprof__profile__get_packed_size(message);
-
-	pprof__profile__pack(message, gzip_reserve(&writer->out, size));
 	/* Samples and their times must be in one member. */
 	if (writer->timing.size)
 		gzip_extend(&writer->out, size);
@@ -95,16 +92,23 @@ static void put(struct recording_writer *writer, const Pprof__Profile *message)
 		gzip_commit(&writer->out, size);
 }
 
+static void put(struct recording_writer *writer, const Pprof__Profile *message)
+{
+	size_t size = pprof__profile__get_packed_size(message);
+
+	pprof__profile__pack(message, gzip_reserve(&writer->out, size));
+	commit(writer, size);
+}
+
 static uint64_t put_new_string(struct recording_writer *writer,
 			       const char *text)
 {
-	Pprof__Profile message = PPROF__PROFILE__INIT;
-	char *cut = xstrndup(text, STRING_LIMIT);
+	size_t length = strnlen(text, STRING_LIMIT);
+	uint8_t *start = gzip_reserve(&writer->out, FIELD_ROOM + length), *out;
 
-	message.n_strings = 1;
-	message.strings = &cut;
-	put(writer, &message);
-	free(cut);
+	*start = TAG_STRINGS;
+	out = mempcpy(pack_varint(start + 1, length), text, length);
+	commit(writer, out - start);
 	return writer->nr_strings++;
 }
 
@@ -229,48 +233,39 @@ static void put_functions(struct recording_writer *writer)
 	}
 	for (uint32_t i = first; i < profile->nr_functions; i++) {
 		const struct function *function = &profile->functions[i];
-		Pprof__Profile message = PPROF__PROFILE__INIT;
-		Pprof__Function entry = PPROF__FUNCTION__INIT, *list = &entry;
+		uint8_t *start = gzip_reserve(&writer->out, DEFINITION_ROOM);
+		uint8_t *body = begin_field(start, TAG_FUNCTIONS), *out;
 
-		entry.id = ++writer->nr_functions;
-		entry.name = string++;
+		out = pack_field(body, TAG_FUNCTION_ID, ++writer->nr_functions);
+		out = pack_field(out, TAG_FUNCTION_NAME, string++);
 		if (function->system_name != function->name)
-			entry.system_name = string++;
-		entry.mapping_id = function->mapping + 1;
-		entry.start = function->start;
-		message.n_functions = 1;
-		message.functions = &list;
-		put(writer, &message);
+			out = pack_field(out, TAG_FUNCTION_SYSTEM_NAME,
+					 string++);
+		out = pack_field(out, TAG_FUNCTION_MAPPING,
+				 function->mapping + 1);
+		out = pack_field(out, TAG_FUNCTION_START, function->start);
+		commit(writer, end_field(body, out) - start);
 	}
 }
 
-static void put_location_batch(struct recording_writer *writer,
-			       const struct sort_key *keys, size_t count)
+static void put_location(struct recording_writer *writer, uint32_t id)
 {
-	Pprof__Profile message = PPROF__PROFILE__INIT;
-	Pprof__Location entries[BATCH], *list[BATCH];
-	Pprof__Line lines[BATCH];
+	const struct location *location = &writer->profile->locations[id];
+	uint8_t *start = gzip_reserve(&writer->out, DEFINITION_ROOM);
+	uint8_t *body = begin_field(start, TAG_LOCATIONS), *line, *out;
 
-	for (size_t i = 0; i < count; i++) {
-		const struct location *location =
-			&writer->profile->locations[keys[i].id];
-
-		list[i] = &entries[i];
-		pprof__location__init(&entries[i]);
-		entries[i].id = ++writer->nr_locations;
-		entries[i].mapping_id = location->mapping + 1;
-		entries[i].offset = location->offset;
-		writer->location_ids[keys[i].id] = entries[i].id;
-		if (location->function == PROFILE_NONE)
-			continue;
-		pprof__line__init(&lines[i]);
-		lines[i].function_id =
-			writer->functions_forgotten + location->function + 1;
-		entries[i].line = &lines[i];
+	writer->location_ids[id] = ++writer->nr_locations;
+	out = pack_field(body, TAG_LOCATION_ID, writer->nr_locations);
+	out = pack_field(out, TAG_LOCATION_MAPPING, location->mapping + 1);
+	out = pack_field(out, TAG_LOCATION_OFFSET, location->offset);
+	if (location->function != PROFILE_NONE) {
+		line = begin_field(out, TAG_LOCATION_LINE);
+		out = pack_field(line, TAG_LINE_FUNCTION,
+				 writer->functions_forgotten +
+					 location->function + 1);
+		out = end_field(line, out);
 	}
-	message.n_locations = count;
-	message.locations = list;
-	put(writer, &message);
+	commit(writer, end_field(body, out) - start);
 }
 
 /* In order of address, so that each differs little from the one before. */
@@ -288,35 +283,16 @@ static void put_locations(struct recording_writer *writer)
 
 		keys[i] = (struct sort_key){ location->offset,
 					     location->mapping, first + i };
-		ARRAY_APPEND(writer->location_ids, writer->nr_location_ids);
 	}
+	(void)ARRAY_EXTEND(writer->location_ids, writer->nr_location_ids,
+			   count);
 	for (uint32_t i = 0; i < profile->nr_renamed; i++)
 		if (profile->renamed[i] < first)
 			keys[count++].id = profile->renamed[i];
 	sort_keys(keys, count);
-	for (size_t i = 0; i < count; i += BATCH)
-		put_location_batch(writer, keys + i,
-				   count - i < BATCH ? count - i : BATCH);
+	for (size_t i = 0; i < count; i++)
+		put_location(writer, keys[i].id);
 	free(keys);
-}
-
-/* Returns where the field's body goes, after one byte kept for its length. */
-static uint8_t *begin_field(uint8_t *out, uint8_t tag)
-{
-	*out = tag;
-	return out + 2;
-}
-
-static inline uint8_t *end_field(uint8_t *body, uint8_t *end)
-{
-	size_t size = end - body, extra = 0;
-
-	for (size_t rest = size >> 7; rest; rest >>= 7)
-		extra++;
-	if (extra)
-		memmove(body + extra, body, size);
-	pack_varint(body - 1, size);
-	return end + extra;
 }
 
 static uint8_t *pack_label(uint8_t *out, uint64_t key, uint8_t tag,
@@ -373,20 +349,21 @@ static size_t pack_labels(struct recording_writer *writer,
 	return out - start;
 }
 
-/* Samples are packed here, as protobuf-c takes four times as long. */
 static size_t pack_sample(struct recording_writer *writer,
 			  const struct sample *sample, uint64_t count,
 			  const uint8_t *labels, size_t labels_size)
 {
 	const struct profile *profile = writer->profile;
 	const uint32_t *frames = profile_frames(profile, sample);
+	const uint64_t *location_ids = writer->location_ids;
 	uint8_t *start = gzip_reserve(&writer->out,
 				      SAMPLE_ROOM(sample->depth) + labels_size);
 	uint8_t *body = begin_field(start, TAG_SAMPLES), *array, *out;
 
 	out = array = begin_field(body, TAG_LOCATION_IDS);
-	for (unsigned int i = 0; i < sample->depth; i++)
-		out = pack_varint(out, writer->location_ids[frames[i]]);
+	for (const uint32_t *end = frames + sample->depth; frames < end;
+	     frames++)
+		out = pack_varint(out, location_ids[*frames]);
 	out = array = begin_field(end_field(array, out), TAG_COUNTS);
 	for (uint32_t i = 0; i < profile->nr_events; i++)
 		out = pack_varint(out, i == sample->event ? count : 0);

@@ -320,18 +320,26 @@ void profile_expect_location(const struct profile *profile, uint32_t mapping,
 	index_prefetch(&profile->location_index, hash_place(mapping, offset));
 }
 
-static bool has_frames(const struct profile *profile,
-		       const struct sample *sample, const uint32_t *frames,
-		       unsigned int depth)
+static uint64_t hash_frames(const uint32_t *frames, unsigned int depth)
+{
+	uint64_t mix = hash_word(depth, *frames), pair;
+
+	for (const uint32_t *at = frames + depth % 2; at < frames + depth;
+	     at += 2) {
+		memcpy(&pair, at, sizeof(pair));
+		mix = hash_word(mix, pair);
+	}
+	return mix;
+}
+
+static inline bool has_frames(const struct profile *profile,
+			      const struct sample *sample,
+			      const uint32_t *frames, unsigned int depth)
 {
 	const uint32_t *own = profile_frames(profile, sample);
 
-	if (sample->depth != depth)
-		return false;
-	while (depth--)
-		if (own[depth] != frames[depth])
-			return false;
-	return true;
+	return sample->depth == depth && *own == *frames &&
+	       (depth == 1 || !memcmp(own, frames, depth * sizeof(*frames)));
 }
 
 /* For the next sample.  One stack recurs in many tasks and at many times. */
@@ -350,8 +358,8 @@ static uint32_t add_stack(struct profile *profile, uint32_t hash,
 	}
 	if (profile->nr_frames > UINT32_MAX - depth)
 		die("a profile cannot hold over 2^32 frames");
-	for (unsigned int i = 0; i < depth; i++)
-		*ARRAY_APPEND(profile->frames, profile->nr_frames) = frames[i];
+	memcpy(ARRAY_EXTEND(profile->frames, profile->nr_frames, depth), frames,
+	       depth * sizeof(*frames));
 	return profile->nr_frames - depth;
 }
 
@@ -359,11 +367,9 @@ void profile_add_sample(struct profile *profile, uint32_t event,
 			uint32_t context, const uint32_t *frames,
 			unsigned int depth, uint64_t count)
 {
-	uint64_t mix = depth;
+	uint64_t mix = hash_frames(frames, depth);
 	uint32_t hash, stack;
 
-	for (unsigned int i = 0; i < depth; i++)
-		mix = hash_word(mix, frames[i]);
 	hash = hash_finish(hash_word(mix, (uint64_t)context << 16 | event));
 	profile->events[event].samples += count;
 

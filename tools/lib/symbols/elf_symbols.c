@@ -31,14 +31,15 @@ struct reader {
 /* Among aliases: "malloc" before "__libc_malloc" before "__GI___libc_malloc". */
 static uint32_t rank_symbol(const GElf_Sym *symbol, const char *name)
 {
-	size_t underscores = strspn(name, "_");
 	int binding = GELF_ST_BIND(symbol->st_info);
+	unsigned int underscores = 0;
 
+	while (underscores < 3 && name[underscores] == '_')
+		underscores++;
 	return (symbol->st_size ? SYMBOL_RANK_SIZED : 0) |
 	       (GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC) << 5 |
 	       (GELF_ST_TYPE(symbol->st_info) != STT_NOTYPE) << 4 |
-	       (binding != STB_LOCAL) << 3 |
-	       (underscores < 3 ? 3 - underscores : 0) << 1 |
+	       (binding != STB_LOCAL) << 3 | (3 - underscores) << 1 |
 	       (binding != STB_WEAK);
 }
 
@@ -92,18 +93,42 @@ static void add_symbol(const struct reader *reader, const GElf_Sym *symbol,
 	free(unversioned);
 }
 
+static bool ends_with_nul(const Elf_Data *names)
+{
+	return names && names->d_buf && names->d_size &&
+	       !((char *)names->d_buf)[names->d_size - 1];
+}
+
+/* Names that are safe to read as they are, or NULL.  elf_strptr() checks each. */
+static const Elf_Data *plain_names(const struct reader *reader)
+{
+	const Elf_Data *names;
+
+	if (reader->names.sh_type != SHT_STRTAB ||
+	    reader->names.sh_flags & SHF_COMPRESSED)
+		return NULL;
+	names = elf_getdata(
+		elf_getscn(reader->file->elf, reader->symbols.sh_link), NULL);
+	return ends_with_nul(names) ? names : NULL;
+}
+
 static bool read_whole(const struct reader *reader, Elf_Scn *section)
 {
+	const Elf_Data *names = plain_names(reader);
 	Elf_Data *data = elf_getdata(section, NULL);
 	GElf_Sym symbol;
 	uint64_t start;
 
-	for (int i = 0; gelf_getsym(data, i, &symbol); i++)
-		if (place_symbol(reader, &symbol, &start))
-			add_symbol(reader, &symbol, start,
+	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+		if (!place_symbol(reader, &symbol, &start))
+			continue;
+		add_symbol(reader, &symbol, start,
+			   names && symbol.st_name < names->d_size ?
+				   (char *)names->d_buf + symbol.st_name :
 				   elf_strptr(reader->file->elf,
 					      reader->symbols.sh_link,
 					      symbol.st_name));
+	}
 	return data;
 }
 
@@ -295,9 +320,7 @@ void read_loaded_symbols(struct symtab *table, const struct image *image)
 		gelf_fsize(elf, ELF_T_SYM, count, EV_CURRENT), ELF_T_SYM);
 	GElf_Sym symbol;
 
-	if (!names || !names->d_size ||
-	    ((char *)names->d_buf)[names->d_size - 1] ||
-	    !gelf_getehdr(elf, &reader.header))
+	if (!ends_with_nul(names) || !gelf_getehdr(elf, &reader.header))
 		return;
 	for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
 		if (symbol.st_name < names->d_size &&

@@ -129,24 +129,32 @@ static int32_t from_le32(int32_t value)
 	return (int32_t)le32toh(value);
 }
 
+bool frame_table_at(const struct frame_table *table, const struct fde_key *key,
+		    uint64_t address, struct fde *fde)
+{
+	Dwarf_CFI_Entry entry;
+	Dwarf_Off next;
+
+	return !read_entry(table,
+			   table->layout.entry_base + from_le32(key->entry),
+			   SIZE_MAX, &next, &entry) &&
+	       !dwarf_cfi_cie_p(&entry) && read_fde(table, &entry.fde, fde) &&
+	       address - fde->start < fde->size;
+}
+
 bool frame_table_find(const struct frame_table *table, uint64_t address,
 		      struct fde *fde)
 {
 	const struct frame_layout *layout = &table->layout;
 	int64_t wanted = (int64_t)(address - layout->start_base);
 	const struct fde_key *key = table->keys;
-	Dwarf_CFI_Entry entry;
-	Dwarf_Off next;
 
 	if (!layout->nr_keys)
 		return false;
 	for (uint32_t nr = layout->nr_keys; nr > 1; nr -= nr / 2)
 		if (from_le32(key[nr / 2].start) <= wanted)
 			key += nr / 2;
-	return !read_entry(table, layout->entry_base + from_le32(key->entry),
-			   SIZE_MAX, &next, &entry) &&
-	       !dwarf_cfi_cie_p(&entry) && read_fde(table, &entry.fde, fde) &&
-	       address - fde->start < fde->size;
+	return frame_table_at(table, key, address, fde);
 }
 
 static void make_keys(struct frame_table *table)

@@ -61,5 +61,8 @@ void frame_table_free(struct frame_table *table);
 /* The FDE that covers @address.  The time that it takes is bounded. */
 bool frame_table_find(const struct frame_table *table, uint64_t address,
 		      struct fde *fde);
+/* The same, if that is the FDE of @key. */
+bool frame_table_at(const struct frame_table *table, const struct fde_key *key,
+		    uint64_t address, struct fde *fde);
 
 #endif

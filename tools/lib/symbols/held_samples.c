@@ -120,8 +120,8 @@ static void hold(struct held_samples *held, const struct held_sample *one,
 
 	*copy = *one;
 	copy->sample.stack = held->nr_frames;
-	for (unsigned int i = 0; i < one->sample.depth; i++)
-		*ARRAY_APPEND(held->frames, held->nr_frames) = frames[i];
+	memcpy(ARRAY_EXTEND(held->frames, held->nr_frames, one->sample.depth),
+	       frames, one->sample.depth * sizeof(*frames));
 }
 
 static void take_all(struct held_samples *held, struct profile *profile,

@@ -209,7 +209,8 @@ void live_files_submit(struct live_files *files, uint32_t id,
 	if (file->version.cookie && files->open_cookie &&
 	    workers_can_take_file(files->workers))
 		job.file = files->open_cookie(file->version.cookie, files->arg);
-	if (!job.pid && (job.file < 0 || !file->pid))
+	if (!job.pid && mapping->kind == MAPPING_FILE &&
+	    (job.file < 0 || !file->pid))
 		job.pid = last_process(files->profile, id);
 	job.pid = job.pid ?: file->pid;
 	file->pid = job.pid;

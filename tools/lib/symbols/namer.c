@@ -289,7 +289,7 @@ static void end_job(struct source *source, const char *problem)
 		namer->lists[id] &= ~ASKED;
 		if (profile->locations[id].function == PROFILE_NONE)
 			enlist(namer, &source->unnamed, UNNAMED, id);
-		lacking |= !location_has_name(profile, id);
+		lacking = lacking || !location_has_name(profile, id);
 	}
 	if (lacking || source->unnamed.count)
 		mapping_set_problem(profile, source->mapping, problem);

@@ -5,6 +5,7 @@
 #include "lib/symbols/elf_symbols.h"
 
 #define SECTION_LIMIT (64 << 20)
+#define SUFFIX "@plt"
 
 #define X86_ENDBR 0xfa1e0ff3
 #define X86_ENDBR_MASK 0xfeffffff
@@ -118,6 +119,18 @@ static int compare_slots(const void *left, const void *right)
 	return COMPARE(a->slot, b->slot);
 }
 
+static const struct stub *find_stub(const struct stubs *stubs, uint64_t slot)
+{
+	const struct stub key = { .slot = slot };
+
+	/* Nearly all relocations are of other data. */
+	if (slot < stubs->list[0].slot ||
+	    slot > stubs->list[stubs->count - 1].slot)
+		return NULL;
+	return bsearch(&key, stubs->list, stubs->count, sizeof(key),
+		       compare_slots);
+}
+
 /* i386 keeps the addend in the slot. */
 static bool get_relocation(Elf_Data *data, int index, GElf_Rela *relocation)
 {
@@ -177,6 +190,7 @@ static void name_stubs(struct symtab *table, const struct stubs *stubs,
 	Elf *elf = stubs->image->code.elf;
 	GElf_Shdr header;
 	Elf_Scn *section = elf_section_named(elf, section_name, &header);
+	char name[SYMBOL_NAME_LIMIT + sizeof(SUFFIX)];
 	GElf_Rela relocation;
 	Elf_Data *data;
 
@@ -184,13 +198,9 @@ static void name_stubs(struct symtab *table, const struct stubs *stubs,
 		return;
 	data = elf_getdata(section, NULL);
 	for (int i = 0; data && get_relocation(data, i, &relocation); i++) {
-		const struct stub key = { .slot = relocation.r_offset };
-		const struct stub *stub = bsearch(&key, stubs->list,
-						  stubs->count, sizeof(key),
-						  compare_slots);
+		const struct stub *stub = find_stub(stubs, relocation.r_offset);
 		const char *target;
 		uint64_t start;
-		char *name;
 
 		if (!stub ||
 		    !image_offset_of(stubs->image, 0, stub->address, &start) ||
@@ -201,9 +211,10 @@ static void name_stubs(struct symtab *table, const struct stubs *stubs,
 				 ifunc_name(stubs, &relocation, named);
 		if (!target || !*target)
 			continue;
-		name = xasprintf("%.*s@plt", SYMBOL_NAME_LIMIT, target);
+		memcpy(mempcpy(name, target,
+			       strnlen(target, SYMBOL_NAME_LIMIT)),
+		       SUFFIX, sizeof(SUFFIX));
 		symtab_add(table, name, start, stub->size, SYMBOL_RANK_SIZED);
-		free(name);
 	}
 }
 

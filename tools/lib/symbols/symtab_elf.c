@@ -36,12 +36,19 @@ static bool has_wide_gaps(const struct symtab *table, const struct image *image)
 	return covered < text.sh_size - text.sh_size / 16;
 }
 
+static bool has_sized(const struct symbol *symbol, uint64_t offset)
+{
+	return symbol->rank >= SYMBOL_RANK_SIZED &&
+	       offset - symbol->start < symbol->size;
+}
+
 /* Unwind tables have no names, but say where each function starts and ends. */
 static void read_nameless_functions(struct symtab *table,
 				    const struct image *image,
 				    const struct symtab *named)
 {
 	struct frame_table frames;
+	size_t next = 0; /* Both tables are in order. */
 	uint64_t start;
 	struct fde fde;
 
@@ -49,13 +56,14 @@ static void read_nameless_functions(struct symtab *table,
 	for (uint32_t i = 0; i < frames.layout.nr_keys; i++) {
 		uint64_t address = frames.layout.start_base +
 				   (int32_t)le32toh(frames.keys[i].start);
-		const struct symbol *known;
 
 		if (!image_offset_of(image, 0, address, &start))
 			continue;
-		known = symtab_lookup(named, start);
-		if ((!known || known->rank < SYMBOL_RANK_SIZED) &&
-		    frame_table_find(&frames, address, &fde))
+		while (next < named->nr_symbols &&
+		       named->symbols[next].start <= start)
+			next++;
+		if (!(next && has_sized(&named->symbols[next - 1], start)) &&
+		    frame_table_at(&frames, &frames.keys[i], address, &fde))
 			symtab_add(table, SYMBOL_NAMELESS, start, fde.size, 0);
 	}
 	frame_table_free(&frames);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <dwarf.h>
+#include <sys/param.h>
 
 #include "lib/unwind/cfa_program.h"
 
@@ -14,8 +15,8 @@ struct interpreter {
 	const struct fde *fde;
 	struct cursor code;
 	uint64_t distance; /* from the row's address to the one that is wanted */
+	uint64_t beyond; /* from that one to the next row; 0 until that is met */
 	long budget;
-	bool arrived;
 	struct row *row;
 	const struct row *initial;
 	struct row *remembered;
@@ -30,8 +31,10 @@ static void refuse(struct interpreter *run)
 static void advance(struct interpreter *run, uint64_t delta)
 {
 	delta *= run->fde->code_factor;
-	run->arrived = delta > run->distance;
-	run->distance -= delta;
+	if (delta > run->distance)
+		run->beyond = delta - run->distance;
+	else
+		run->distance -= delta;
 }
 
 static struct rule make_rule(struct interpreter *run, enum rule_kind kind,
@@ -186,7 +189,7 @@ static void operate(struct interpreter *run, uint8_t op)
 
 static bool interpret(struct interpreter *run, struct cursor code)
 {
-	for (run->code = code; run->code.at < code.end && !run->arrived;) {
+	for (run->code = code; run->code.at < code.end && !run->beyond;) {
 		operate(run, *run->code.at++);
 		if (run->code.overrun || --run->budget < 0)
 			return false;
@@ -218,5 +221,9 @@ __attribute__((flatten)) bool run_cfa_program(const struct frame_table *table,
 	run.initial = &initial;
 	good = good && interpret(&run, fde->program);
 	*budget = run.budget;
+	row->before = MIN(run.distance, UINT32_MAX);
+	row->after =
+		MIN(MIN(run.beyond - 1, fde->start + fde->size - 1 - address),
+		    UINT32_MAX);
 	return good;
 }

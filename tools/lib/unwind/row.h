@@ -32,6 +32,8 @@ struct row {
 	int32_t cfa_offset;
 	uint8_t return_column;
 	bool signal_frame;
+	/* It also holds for so many bytes before and after the address. */
+	uint32_t before, after;
 };
 
 /* Makes @frame its caller.  It is left as it was unless that succeeds. */

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <sys/param.h>
+
 #include "lib/base/util.h"
 #include "lib/unwind/sites.h"
 
@@ -9,9 +11,16 @@ struct cached_row {
 	struct row row;
 };
 
+/* The rule of a row, and the offsets from rule.offset on that have it. */
+struct span {
+	struct site rule;
+	uint64_t size;
+};
+
 void sites_init(struct sites *sites)
 {
 	sites->sites = xcalloc(1 << SITE_BITS, sizeof(*sites->sites));
+	sites->spans = xcalloc(1 << SPAN_BITS, sizeof(*sites->spans));
 	sites->rows = xcalloc(1 << ROW_BITS, sizeof(*sites->rows));
 }
 
@@ -19,6 +28,7 @@ void sites_free(struct sites *sites)
 {
 	table_store_free(&sites->store);
 	free(sites->sites);
+	free(sites->spans);
 	free(sites->rows);
 }
 
@@ -67,8 +77,8 @@ static uint16_t saved_bytes(const struct site *site, const struct abi *abi)
 	return -(fp_slot < site->ip_slot ? fp_slot : site->ip_slot);
 }
 
-static __attribute__((noinline)) void
-fill_site(struct sites *sites, struct site *site, struct thread *thread)
+static void decode_site(struct sites *sites, struct site *site,
+			struct span *span, struct thread *thread)
 {
 	const struct unwind_tables *tables = NULL;
 	const struct abi *abi = thread->abi;
@@ -96,6 +106,31 @@ fill_site(struct sites *sites, struct site *site, struct thread *thread)
 	site->abi = site->kind >= SITE_NO_TABLES || thread->budget < 0 ?
 			    0 :
 			    abi->id;
+	if (step == STEP_DONE && site->abi) {
+		uint64_t before = MIN(row.before, site->offset);
+
+		*span = (struct span){ *site, before + 1 + row.after };
+		span->rule.offset -= before;
+	}
+}
+
+/* The body of a function is mostly one row, so a new site often has a known one. */
+static __attribute__((noinline)) void
+fill_site(struct sites *sites, struct site *site, struct thread *thread)
+{
+	uint64_t offset = site->offset;
+	struct span *span =
+		&sites->spans[site_hash(site->mapping, offset >> SPAN_SHIFT) >>
+			      (32 - SPAN_BITS)];
+
+	if (span->rule.mapping == site->mapping &&
+	    span->rule.abi == thread->abi->id &&
+	    offset - span->rule.offset < span->size) {
+		*site = span->rule;
+		site->offset = offset;
+	} else {
+		decode_site(sites, site, span, thread);
+	}
 }
 
 struct site *sites_find(struct sites *sites, uint32_t mapping, uint64_t offset,

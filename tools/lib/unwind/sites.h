@@ -7,6 +7,9 @@
 
 #define SITE_BITS 15
 #define ROW_BITS 8
+/* A span is remembered for each so many bytes of code. */
+#define SPAN_SHIFT 9
+#define SPAN_BITS 13
 
 /* Over 99% of rows are of the first two kinds, and are kept in the site. */
 enum site_kind {
@@ -38,10 +41,12 @@ struct site {
 };
 
 struct cached_row;
+struct span;
 
 struct sites {
 	struct table_store store;
 	struct site *sites;
+	struct span *spans;
 	struct cached_row *rows;
 	uint32_t generation; /* the profile's, for the locations */
 };
