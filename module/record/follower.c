@@ -14,11 +14,6 @@ struct np_follower_cpu {
 	bool is_sampling;
 };
 
-static struct np_follower *follower_of(struct np_watcher *watcher)
-{
-	return container_of(watcher, struct np_follower, watcher);
-}
-
 static noinline void switch_samplers(struct np_follower *follower, bool on)
 {
 	for (unsigned int i = 0; i < follower->nr_events; i++) {
@@ -41,10 +36,10 @@ static __always_inline void follow(struct np_follower *follower,
 	switch_samplers(follower, is_target);
 }
 
-static void follow_switch(struct np_watcher *watcher, struct task_struct *next,
-			  bool preempt)
+static void follow_switch(void *data, bool preempt, struct task_struct *prev,
+			  struct task_struct *next, unsigned int prev_state)
 {
-	struct np_follower *follower = follower_of(watcher);
+	struct np_follower *follower = data;
 
 	follow(follower, next,
 	       follower->waits ?
@@ -52,24 +47,23 @@ static void follow_switch(struct np_watcher *watcher, struct task_struct *next,
 		       np_is_target(follower->targets, next));
 }
 
-static void follow_current(struct np_watcher *watcher)
+static void follow_current(void *data)
 {
-	struct np_follower *follower = follower_of(watcher);
+	struct np_follower *follower = data;
 
 	follow(follower, current,
 	       follower->waits ? np_waits_refresh(follower->waits) :
 				 np_is_target(follower->targets, current));
 }
 
-static void follow_wakeup(struct np_watcher *watcher, struct task_struct *task,
-			  bool is_new)
+static void follow_wakeup(void *follower, struct task_struct *task)
 {
-	np_waits_woken(follower_of(watcher)->waits, task, is_new);
+	np_waits_woken(((struct np_follower *)follower)->waits, task);
 }
 
-static void follow_here(void *watcher)
+static void follow_birth(void *follower, struct task_struct *task)
 {
-	follow_current(watcher);
+	np_waits_born(((struct np_follower *)follower)->waits, task);
 }
 
 static bool is_misjudged(struct np_follower *follower, unsigned int number)
@@ -96,8 +90,7 @@ static void recheck(struct work_struct *work)
 
 	for_each_online_cpu(cpu)
 		if (is_misjudged(follower, cpu))
-			smp_call_function_single(cpu, follow_here,
-						 &follower->watcher, true);
+			smp_call_function_single(cpu, follow_current, follower, true);
 	queue_delayed_work(system_highpri_wq, &follower->recheck,
 			   RECHECK_INTERVAL);
 }
@@ -115,16 +108,20 @@ int np_follower_start(struct np_follower *follower, struct np_error *why)
 	if (!follower->cpu)
 		return np_fail(why, -ENOMEM, "no memory to follow the targets");
 
-	*watcher = (struct np_watcher){ follow_switch, follow_current };
-	if (follower->waits)
-		watcher->woken = follow_wakeup;
+	*watcher = (struct np_watcher){
+		.data = follower,
+		.switching = follow_switch,
+		.changed = follow_current,
+		.woken = follower->waits ? follow_wakeup : NULL,
+		.born = follow_birth,
+	};
 	err = np_watcher_add(watcher, why);
 	if (err) {
 		free_percpu(follower->cpu);
 		follower->cpu = NULL;
 		return err;
 	}
-	on_each_cpu(follow_here, watcher, true);
+	on_each_cpu(follow_current, follower, true);
 
 	INIT_DELAYED_WORK(&follower->recheck, recheck);
 	if (np_targets_may_change(follower->targets))

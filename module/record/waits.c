@@ -52,6 +52,7 @@ struct waits_cpu {
  * @event: what the samples are of
  * @period: in nanoseconds
  * @with_idle: long light sleeps, and those of kernel threads, count too
+ * @targets_may_change: as np_targets_may_change() says
  * @stopped: and time stands at @stop_ns
  * @stop_ns: see @stopped
  * @next_swept: where in @threads the sweep goes on
@@ -63,6 +64,7 @@ struct np_waits {
 	const struct np_sampled_event *event;
 	u32 period;
 	bool with_idle;
+	bool targets_may_change;
 	bool stopped;
 	u64 stop_ns;
 	unsigned int next_swept;
@@ -258,7 +260,7 @@ static bool is_target(const struct np_waits *waits, struct task_struct *task)
 }
 
 /* For a task that is not in the table, or that may have to leave it. */
-static noinline bool judge(struct np_waits *waits, struct task_struct *task,
+static bool judge(struct np_waits *waits, struct task_struct *task,
 			   struct np_thread **thread, u64 now)
 {
 	bool wanted = is_target(waits, task);
@@ -293,31 +295,46 @@ static __always_inline void end_run(struct np_thread *thread, bool preempt,
 			  is_runnable ? NP_STATE_RUNNABLE : NP_STATE_BLOCKED);
 }
 
+static __always_inline void switch_in(struct np_waits *waits,
+				      struct waits_cpu *cpu,
+				      struct np_thread *thread, u64 now)
+{
+	if (unlikely(is_due(thread, now) || is_owed(thread)) &&
+	    thread->state != NP_STATE_RUNNING)
+		end_wait(waits, cpu, thread, now);
+	begin_run(thread, now);
+}
+
+static noinline bool judge_and_switch_in(struct np_waits *waits,
+					 struct task_struct *next,
+					 struct np_thread *thread, u64 now)
+{
+	struct waits_cpu *cpu = this_cpu_ptr(waits->cpu);
+	bool wanted = judge(waits, next, &thread, now);
+
+	cpu->running = thread;
+	if (thread)
+		switch_in(waits, cpu, thread, now);
+	return wanted;
+}
+
 bool np_waits_switch(struct np_waits *waits, struct task_struct *next,
 		     bool preempt)
 {
-	struct waits_cpu *cpu = this_cpu_ptr(waits->cpu);
 	u64 now = read_clock(waits);
-	struct np_thread *thread = np_thread_find(waits->threads, next);
-	bool wanted = true;
+	struct waits_cpu *cpu = this_cpu_ptr(waits->cpu);
+	struct np_thread *thread;
 
 	if (unlikely(np_task_is_dead(current)))
 		np_thread_remove(waits->threads, current);
 	else if (cpu->running)
 		end_run(cpu->running, preempt, now);
-	if (!thread || np_targets_may_change(&waits->event->capture->targets)) {
-		struct np_thread *judged = thread;
 
-		wanted = judge(waits, next, &judged, now);
-		thread = judged;
-	}
+	thread = np_thread_find(waits->threads, next);
+	if (!thread || waits->targets_may_change)
+		return judge_and_switch_in(waits, next, thread, now);
 	cpu->running = thread;
-	if (!thread)
-		return wanted;
-	if (thread->state != NP_STATE_RUNNING &&
-	    unlikely(is_due(thread, now) || is_owed(thread)))
-		end_wait(waits, cpu, thread, now);
-	begin_run(thread, now);
+	switch_in(waits, cpu, thread, now);
 	return true;
 }
 
@@ -342,19 +359,17 @@ static noinline void end_sleep(struct np_waits *waits, struct np_thread *thread,
 	raw_spin_unlock(&thread->lock);
 }
 
-void np_waits_woken(struct np_waits *waits, struct task_struct *task,
-		    bool is_new)
+void np_waits_born(struct np_waits *waits, struct task_struct *task)
 {
-	struct np_thread *thread;
+	if (is_target(waits, task))
+		track(waits, task, NP_STATE_RUNNABLE, read_clock(waits));
+}
+
+void np_waits_woken(struct np_waits *waits, struct task_struct *task)
+{
+	struct np_thread *thread = np_thread_find(waits->threads, task);
 	u64 now;
 
-	if (is_new) {
-		if (is_target(waits, task))
-			track(waits, task, NP_STATE_RUNNABLE,
-			      read_clock(waits));
-		return;
-	}
-	thread = np_thread_find(waits->threads, task);
 	if (!thread || thread->state != NP_STATE_BLOCKED)
 		return;
 	now = read_clock(waits);
@@ -550,6 +565,7 @@ struct np_waits *np_waits_open(const struct np_sampled_event *event,
 	waits->event = event;
 	waits->period = event->sampler.period;
 	waits->with_idle = with_idle;
+	waits->targets_may_change = np_targets_may_change(&event->capture->targets);
 	for_each_possible_cpu(number) {
 		struct waits_cpu *cpu = per_cpu_ptr(waits->cpu, number);
 

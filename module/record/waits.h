@@ -31,8 +31,8 @@ bool np_waits_sweep(struct np_waits *waits);
 bool np_waits_switch(struct np_waits *waits, struct task_struct *next,
 		     bool preempt);
 bool np_waits_refresh(struct np_waits *waits);
-void np_waits_woken(struct np_waits *waits, struct task_struct *task,
-		    bool is_new);
+void np_waits_woken(struct np_waits *waits, struct task_struct *task);
+void np_waits_born(struct np_waits *waits, struct task_struct *task);
 
 /* Hard interrupt context.  The event's timer has found current at @regs. */
 void np_waits_running(struct np_waits *waits, struct pt_regs *regs);

@@ -20,7 +20,7 @@ static int register_hook(struct np_hook *hook)
 		for_each_kernel_tracepoint(match_tracepoint, hook);
 	if (!hook->tracepoint)
 		return -EOPNOTSUPP;
-	return tracepoint_probe_register(hook->tracepoint, hook->probe, NULL);
+	return tracepoint_probe_register(hook->tracepoint, hook->probe, hook->data);
 }
 
 int np_hooks_register(struct np_hook *hooks, unsigned int nr,
@@ -49,5 +49,5 @@ void np_hooks_unregister(struct np_hook *hooks, unsigned int nr)
 {
 	while (IS_ENABLED(CONFIG_TRACEPOINTS) && nr--)
 		tracepoint_probe_unregister(hooks[nr].tracepoint,
-					    hooks[nr].probe, NULL);
+					    hooks[nr].probe, hooks[nr].data);
 }

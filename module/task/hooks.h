@@ -9,12 +9,14 @@ struct tracepoint;
 /**
  * struct np_hook - one probe
  * @name: of the tracepoint, such as "sched_switch"
- * @probe: takes a void *, and then the tracepoint's own parameters
+ * @probe: takes @data, and then the tracepoint's own parameters
+ * @data: optional
  * @tracepoint: private
  */
 struct np_hook {
 	const char *name;
 	void *probe;
+	void *data;
 	struct tracepoint *tracepoint;
 };
 

@@ -5,7 +5,6 @@
 #include <linux/smp.h>
 #include <linux/tracepoint.h>
 
-#include "task/hooks.h"
 #include "task/watch.h"
 
 /* The mutex is for changing the list, which is read with interrupts off. */
@@ -13,18 +12,7 @@ static DEFINE_MUTEX(watch_lock);
 static LIST_HEAD(watchers);
 static bool was_hooked;
 
-#define for_each_watcher(watcher) \
-	list_for_each_entry_rcu(watcher, &watchers, node, irqs_disabled())
-
-static void on_switch(void *data, bool preempt, struct task_struct *prev,
-		      struct task_struct *next, unsigned int prev_state)
-{
-	struct np_watcher *watcher;
-
-	for_each_watcher(watcher)
-		watcher->switching(watcher, next, preempt);
-}
-
+/* This tracepoint has interrupts on, so its probe must not be given a watcher. */
 static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 		    struct linux_binprm *bprm)
 {
@@ -32,89 +20,64 @@ static void on_exec(void *data, struct task_struct *task, pid_t old_pid,
 	unsigned long flags;
 
 	local_irq_save(flags);
-	for_each_watcher(watcher)
-		watcher->changed(watcher);
+	list_for_each_entry_rcu(watcher, &watchers, node, irqs_disabled())
+		watcher->changed(watcher->data);
 	local_irq_restore(flags);
 }
 
-static __always_inline void tell_woken(struct task_struct *task, bool is_new)
-{
-	struct np_watcher *watcher;
+static struct np_hook exec_hook = { "sched_process_exec", on_exec };
 
-	for_each_watcher(watcher)
-		if (watcher->woken)
-			watcher->woken(watcher, task, is_new);
+static unsigned int nr_hooks(const struct np_watcher *watcher)
+{
+	return watcher->woken ? ARRAY_SIZE(watcher->hooks) : 1;
 }
 
-static void on_wakeup(void *data, struct task_struct *task)
+static int join(struct np_watcher *watcher, struct np_error *why)
 {
-	tell_woken(task, false);
-}
-
-static void on_wakeup_new(void *data, struct task_struct *task)
-{
-	tell_woken(task, true);
-}
-
-struct hook_set {
-	struct np_hook hooks[2];
-	unsigned int nr_users;
-};
-
-static struct hook_set for_all = {
-	{ { "sched_switch", on_switch }, { "sched_process_exec", on_exec } },
-};
-
-static struct hook_set for_waits = {
-	{ { "sched_wakeup", on_wakeup },
-	  { "sched_wakeup_new", on_wakeup_new } },
-};
-
-static int get_hooks(struct hook_set *set, struct np_error *why)
-{
-	int err = set->nr_users ?
-			  0 :
-			  np_hooks_register(set->hooks, ARRAY_SIZE(set->hooks),
-					    why);
-
-	was_hooked = true;
-	set->nr_users += !err;
-	return err;
-}
-
-static void put_hooks(struct hook_set *set)
-{
-	if (!--set->nr_users)
-		np_hooks_unregister(set->hooks, ARRAY_SIZE(set->hooks));
-}
-
-int np_watcher_add(struct np_watcher *watcher, struct np_error *why)
-{
-	int err;
+	int err = 0;
 
 	mutex_lock(&watch_lock);
-	err = get_hooks(&for_all, why);
-	if (!err && watcher->woken) {
-		err = get_hooks(&for_waits, why);
-		if (err)
-			put_hooks(&for_all);
-	}
+	was_hooked = true;
+	if (list_empty(&watchers))
+		err = np_hooks_register(&exec_hook, 1, why);
 	if (!err)
 		list_add_tail_rcu(&watcher->node, &watchers);
 	mutex_unlock(&watch_lock);
 	return err;
 }
 
-void np_watcher_remove(struct np_watcher *watcher)
+static void leave(struct np_watcher *watcher)
 {
 	mutex_lock(&watch_lock);
 	list_del_rcu(&watcher->node);
-	if (watcher->woken)
-		put_hooks(&for_waits);
-	put_hooks(&for_all);
+	if (list_empty(&watchers))
+		np_hooks_unregister(&exec_hook, 1);
 	mutex_unlock(&watch_lock);
-	/* A CPU that has taken an interrupt since has left the list. */
+	/* A CPU that has taken an interrupt since has left the callbacks. */
 	kick_all_cpus_sync();
+}
+
+int np_watcher_add(struct np_watcher *watcher, struct np_error *why)
+{
+	struct np_hook *hooks = watcher->hooks;
+	void *data = watcher->data;
+	int err = join(watcher, why);
+
+	if (err)
+		return err;
+	hooks[0] = (struct np_hook){ "sched_switch", watcher->switching, data };
+	hooks[1] = (struct np_hook){ "sched_wakeup", watcher->woken, data };
+	hooks[2] = (struct np_hook){ "sched_wakeup_new", watcher->born, data };
+	err = np_hooks_register(hooks, nr_hooks(watcher), why);
+	if (err)
+		leave(watcher);
+	return err;
+}
+
+void np_watcher_remove(struct np_watcher *watcher)
+{
+	np_hooks_unregister(watcher->hooks, nr_hooks(watcher));
+	leave(watcher);
 }
 
 void np_watchers_exit(void)
