@@ -66,6 +66,12 @@ struct stream {
 	unsigned int nr_repeats_used;
 	uint64_t weight; /* of the sample being decoded */
 
+	/* Kernel addresses, by their low bits, that were judged for a wait. */
+	struct wait_frame {
+		uint64_t address;
+		bool is_scheduler;
+	} wait_frames[256];
+
 	bool in_trace;
 	uint32_t event;
 	unsigned int depth;
@@ -95,6 +101,17 @@ static inline uint32_t to_host32(const struct stream *stream, uint32_t value)
 static inline uint64_t to_host64(const struct stream *stream, uint64_t value)
 {
 	return stream->swapped ? bswap_64(value) : value;
+}
+
+/* These two are for a stream that is @plain. */
+#define PLAIN_PAIR_SIZE (2 * sizeof(uint64_t))
+
+static inline uint64_t plain_word(const char *words, size_t index)
+{
+	uint64_t value;
+
+	memcpy(&value, words + index * sizeof(value), sizeof(value));
+	return value;
 }
 
 static inline uint64_t word(const struct stream *stream, const char *words,

@@ -41,6 +41,24 @@ static bool take_pair(struct stream *stream, uint64_t value, uint64_t counter)
 	return true;
 }
 
+/* As take_pair(), for the callers that follow a first in the same mapping. */
+static size_t take_callers(struct stream *stream, const char *data, size_t size)
+{
+	const struct raw_frame *end =
+		stream->frames + ARRAY_SIZE(stream->frames);
+	struct raw_frame *frame = &stream->frames[stream->depth];
+	const uint32_t mapping = frame[-1].mapping;
+	const char *at = data;
+
+	if ((size_t)(end - frame) > size / PLAIN_PAIR_SIZE)
+		end = frame + size / PLAIN_PAIR_SIZE;
+	for (; frame < end && plain_word(at, 0) != UINT64_MAX;
+	     at += PLAIN_PAIR_SIZE)
+		*frame++ = (struct raw_frame){ plain_word(at, 0), mapping };
+	stream->depth = frame - stream->frames;
+	return at - data;
+}
+
 static void take_task(struct stream *stream, uint64_t tid, uint64_t exe)
 {
 	const char *path = exe ? address_map_path(&stream->map, exe) : "";
@@ -93,9 +111,14 @@ size_t take_record(struct stream *stream, const char *data, size_t size)
 	size_t two_words = (size_t)2 * stream->word_size;
 	uint64_t first = word(stream, data, 0), second = word(stream, data, 1);
 
-	if (first != stream->escape)
-		return take_pair(stream, first, second) ? two_words :
-							  INCOMPLETE;
+	if (first != stream->escape) {
+		if (!take_pair(stream, first, second))
+			return INCOMPLETE;
+		if (!stream->in_trace || !stream->plain)
+			return two_words;
+		return two_words +
+		       take_callers(stream, data + two_words, size - two_words);
+	}
 	switch (second) {
 	case NP_CODE_KERNEL:
 	case NP_CODE_USER:

@@ -2,8 +2,6 @@
 #include "lib/stream/records.h"
 #include "lib/stream/repeats.h"
 
-#define PAIR_SIZE (2 * sizeof(uint64_t))
-
 static void move_to(struct stream *stream, struct setting setting)
 {
 	if (stream->at.cookie != setting.cookie)
@@ -41,14 +39,6 @@ void flush_repeats(struct stream *stream)
 
 		empty_slot(stream, &stream->repeats[used]);
 	}
-}
-
-static inline uint64_t plain_word(const char *words, size_t index)
-{
-	uint64_t value;
-
-	memcpy(&value, words + index * sizeof(value), sizeof(value));
-	return value;
 }
 
 /* The bytes of the stack at @start, or 0 unless it is whole and of one task. */
@@ -106,16 +96,17 @@ static const char *take_pairs(struct stream *stream, const char *at,
 {
 	const struct setting setting = stream->at;
 
-	for (; at <= last && plain_word(at, 0) != UINT64_MAX; at += PAIR_SIZE) {
+	for (; at <= last && plain_word(at, 0) != UINT64_MAX;
+	     at += PLAIN_PAIR_SIZE) {
 		struct repeat *slot =
 			slot_of(stream, hash_word(0, plain_word(at, 0)));
 
-		if (__builtin_expect(holds(slot, setting, at, PAIR_SIZE),
+		if (__builtin_expect(holds(slot, setting, at, PLAIN_PAIR_SIZE),
 				     true)) {
 			slot->count++;
 			continue;
 		}
-		fill_slot(stream, slot, at, PAIR_SIZE);
+		fill_slot(stream, slot, at, PLAIN_PAIR_SIZE);
 		if (stream->error)
 			break;
 	}
@@ -124,13 +115,13 @@ static const char *take_pairs(struct stream *stream, const char *at,
 
 const char *take_samples(struct stream *stream, const char *at, const char *end)
 {
-	while (at + PAIR_SIZE <= end && !stream->error) {
+	while (at + PLAIN_PAIR_SIZE <= end && !stream->error) {
 		uint64_t hash = hash_word(0, plain_word(at, 0));
 		struct repeat *slot;
 		size_t size;
 
 		if (plain_word(at, 0) != UINT64_MAX) {
-			at = take_pairs(stream, at, end - PAIR_SIZE);
+			at = take_pairs(stream, at, end - PLAIN_PAIR_SIZE);
 			continue;
 		}
 		if (plain_word(at, 1) != NP_CODE_TRACE_BEGIN)

@@ -35,13 +35,31 @@ static bool is_scheduler(const struct profile *profile, uint32_t location)
 	return !strcmp(name, "schedule");
 }
 
+static bool frame_is_scheduler(struct stream *stream,
+			       const struct raw_frame *frame, uint32_t location)
+{
+	struct wait_frame *known =
+		&stream->wait_frames[frame->value %
+				     ARRAY_SIZE(stream->wait_frames)];
+
+	if (frame->mapping != PROFILE_NONE)
+		return false;
+	if (known->address != frame->value)
+		*known = (struct wait_frame){
+			frame->value, is_scheduler(stream->profile, location)
+		};
+	return known->is_scheduler;
+}
+
 /* Every wait ends in the scheduler; the leaf should say what it is a wait for. */
-static unsigned int drop_scheduler(const struct profile *profile,
-				   uint32_t *locations, unsigned int depth)
+static unsigned int drop_scheduler(struct stream *stream, uint32_t *locations,
+				   unsigned int depth)
 {
 	unsigned int dropped = 0;
 
-	while (dropped + 1 < depth && is_scheduler(profile, locations[dropped]))
+	while (dropped + 1 < depth &&
+	       frame_is_scheduler(stream, &stream->frames[dropped],
+				  locations[dropped]))
 		dropped++;
 	memmove(locations, locations + dropped,
 		(depth - dropped) * sizeof(*locations));
@@ -64,7 +82,7 @@ static inline unsigned int locate_trace(struct stream *stream,
 	}
 	stream->depth = 0;
 	if (stream->task.state > STATE_RUNNING)
-		return drop_scheduler(stream->profile, locations, depth);
+		return drop_scheduler(stream, locations, depth);
 	return depth;
 }
 

@@ -46,7 +46,9 @@ static const char *take_records(struct stream *stream, const char *at,
 	size_t taken;
 
 	do {
-		if (stream->plain && !stream->in_trace)
+		/* No two copies of a stack are taken for the same. */
+		if (stream->plain && !stream->in_trace &&
+		    !stream->run.copies_stacks)
 			at = take_samples(stream, at, end);
 		if (stream->error ||
 		    end - at < 2 * (ptrdiff_t)stream->word_size)
