@@ -1,18 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <libdeflate.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "lib/base/util.h"
 #include "lib/pprof/gzip_reader.h"
 #include "lib/pprof/recording_format.h"
+
+/* A recorder's members are smaller than these, packed and plain. */
+#define USUAL_PACKED ((size_t)512 << 10)
+#define USUAL_PLAIN (2 << 20)
+
+#define PACKED_LIMIT ((size_t)2 * MEMBER_LIMIT)
 
 struct gzip_reader *gzip_reader_open(int fd)
 {
 	struct gzip_reader *members = xcalloc(1, sizeof(*members));
 
 	members->fd = fd;
-	members->room = sizeof(members->input);
+	members->room = USUAL_PLAIN;
 	members->data = xmalloc(members->room);
-	if (inflateInit2(&members->zlib, GZIP_WINDOW_BITS) != Z_OK)
+	members->decompressor = libdeflate_alloc_decompressor();
+	if (!members->decompressor)
 		die("out of memory");
 	return members;
 }
@@ -35,61 +44,100 @@ static enum member_status next_in_memory(struct gzip_reader *members)
 	return members->size ? MEMBER_WHOLE : MEMBER_NONE;
 }
 
-static void keep_start(struct gzip_reader *members, size_t size)
+static size_t untaken(const struct gzip_reader *members)
 {
-	members->start =
-		xreallocarray(members->start, members->start_size + size, 1);
-	memcpy(members->start + members->start_size, members->input, size);
-	members->start_size += size;
+	return members->input_size - members->taken;
+}
+
+/* Reads until @size bytes are untaken, or the file ends.  False on an error. */
+static bool read_ahead(struct gzip_reader *members, size_t size)
+{
+	members->input_size = untaken(members);
+	if (members->taken)
+		memmove(members->input, members->input + members->taken,
+			members->input_size);
+	members->taken = 0;
+	members->input = xreallocarray(members->input, size, 1);
+	while (members->input_size < size && !members->at_eof) {
+		ssize_t got = read(members->fd,
+				   members->input + members->input_size,
+				   size - members->input_size);
+
+		if (got < 0)
+			return false;
+		members->input_size += got;
+		members->at_eof = !got;
+	}
+	return true;
+}
+
+/* libdeflate is three times as fast, but does not say why it has failed. */
+static enum member_status diagnose(struct gzip_reader *members)
+{
+	z_stream zlib = { .next_in = members->input + members->taken,
+			  .avail_in = untaken(members),
+			  .next_out = members->data,
+			  .avail_out = members->room };
+	int status;
+
+	if (inflateInit2(&zlib, GZIP_WINDOW_BITS) != Z_OK)
+		die("out of memory");
+	status = inflate(&zlib, Z_NO_FLUSH);
+	inflateEnd(&zlib);
+	if (status == Z_MEM_ERROR)
+		die("out of memory");
+	if (status != Z_OK)
+		return MEMBER_DAMAGED;
+	return zlib.avail_in ? MEMBER_TOO_LARGE : MEMBER_TORN;
+}
+
+/* With the input that has been read, and the room that there is. */
+static enum member_status unpack(struct gzip_reader *members)
+{
+	size_t packed;
+
+	if (!untaken(members))
+		return MEMBER_NONE;
+	if (libdeflate_gzip_decompress_ex(
+		    members->decompressor, members->input + members->taken,
+		    untaken(members), members->data, members->room, &packed,
+		    &members->size) != LIBDEFLATE_SUCCESS)
+		return diagnose(members);
+	members->taken += packed;
+	members->end += packed;
+	return MEMBER_WHOLE;
 }
 
 enum member_status gzip_reader_next(struct gzip_reader *members)
 {
-	z_stream *zlib = &members->zlib;
-	int status = Z_OK;
-
 	if (members->fd < 0)
 		return next_in_memory(members);
-	inflateReset(zlib);
-	while (status == Z_OK) {
-		if (!zlib->avail_in) {
-			ssize_t got = read(members->fd, members->input,
-					   sizeof(members->input));
+	if (untaken(members) < USUAL_PACKED && !members->at_eof &&
+	    !read_ahead(members, 2 * USUAL_PACKED))
+		return MEMBER_UNREADABLE;
 
-			if (got < 0)
-				return MEMBER_UNREADABLE;
-			if (!got)
-				return zlib->total_in ? MEMBER_TORN :
-							MEMBER_NONE;
-			if (!members->end)
-				keep_start(members, got);
-			zlib->next_in = members->input;
-			zlib->avail_in = got;
-		}
-		if (zlib->total_out == members->room) {
+	for (;;) {
+		enum member_status status = unpack(members);
+
+		if (status == MEMBER_TOO_LARGE &&
+		    members->room < MEMBER_LIMIT) {
 			members->room *= 2;
 			members->data =
 				xreallocarray(members->data, members->room, 1);
-		}
-		zlib->next_out = members->data + zlib->total_out;
-		zlib->avail_out = members->room - zlib->total_out;
-		status = inflate(zlib, Z_NO_FLUSH);
-		if (zlib->total_out > MEMBER_LIMIT)
+		} else if (status != MEMBER_TORN || members->at_eof) {
+			return status;
+		} else if (untaken(members) >= PACKED_LIMIT) {
 			return MEMBER_TOO_LARGE;
+		} else if (!read_ahead(members, 2 * untaken(members))) {
+			return MEMBER_UNREADABLE;
+		}
 	}
-	if (status == Z_MEM_ERROR)
-		die("out of memory");
-	if (status != Z_STREAM_END)
-		return MEMBER_DAMAGED;
-	members->size = zlib->total_out;
-	members->end += zlib->total_in;
-	return MEMBER_WHOLE;
 }
 
 void gzip_reader_close(struct gzip_reader *members)
 {
-	inflateEnd(&members->zlib);
+	libdeflate_free_decompressor(members->decompressor);
 	free(members->data);
-	free(members->start);
+	free(members->input);
 	free(members);
 }

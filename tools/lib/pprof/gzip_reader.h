@@ -3,22 +3,24 @@
 #ifndef NMIPROF_LIB_PPROF_GZIP_READER_H
 #define NMIPROF_LIB_PPROF_GZIP_READER_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
-#include <zlib.h>
 
 struct gzip_reader {
 	uint8_t *data; /* the member that was read last */
 	size_t size;
 	uint64_t end; /* its end in the file */
-	/* All that was read up to the end of the first, for another reader. */
-	uint8_t *start;
-	size_t start_size;
+	/* Until a second member is asked for, all that has been read. */
+	uint8_t *input;
+	size_t input_size;
 
 	/* private: */
 	int fd; /* -1 if the one member is in memory */
-	size_t room;
-	z_stream zlib;
-	uint8_t input[1 << 16];
+	bool at_eof;
+	size_t taken; /* of @input */
+	size_t room; /* of @data */
+	struct libdeflate_decompressor *decompressor;
 };
 
 enum member_status {

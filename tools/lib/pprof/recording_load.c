@@ -56,13 +56,13 @@ bool recording_read(struct profile *profile, int fd, const char *name,
 	struct gzip_reader *members = gzip_reader_open(fd);
 	enum read_result result =
 		recording_read_members(profile, members, name, filter, error);
-	size_t size = members->start_size;
+	size_t size = members->input_size;
 	uint8_t *data = NULL;
 	bool ok;
 
 	protect_input(fd);
 	if (result == READ_OTHER_KIND)
-		data = foreign_load(fd, name, members->start, &size, error);
+		data = foreign_load(fd, name, members->input, &size, error);
 	gzip_reader_close(members);
 	if (!data)
 		return result == READ_DONE;

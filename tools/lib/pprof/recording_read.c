@@ -1,33 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Adds a recording to a profile.  Nothing in the file is trusted. */
 #include <inttypes.h>
-#include <obstack.h>
 #include <string.h>
 
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
+#include "lib/pprof/member.h"
 #include "lib/pprof/recording_members.h"
 #include "lib/pprof/sample_reader.h"
 #include "lib/profile/naming.h"
-
-#define ARENA_CHUNK (64 << 10)
 
 /* Enough locations to cover a wait for memory. */
 #define LOOK_AHEAD 8
 
 #define EVENT_NAME_LIMIT 200
 
-#define obstack_chunk_alloc xmalloc
-#define obstack_chunk_free free
-
 struct reader {
 	struct profile *profile;
 	const char *name;
 	char **error;
 
-	struct obstack arena; /* holds the unpacked member */
-	ProtobufCAllocator allocator;
-
+	struct member member;
 	struct file_ids file;
 	struct sample_reader samples;
 	bool has_header;
@@ -37,19 +30,6 @@ struct reader {
 	/* What later members replace, and so is summed only at the end. */
 	struct profile latest;
 };
-
-/* The macro aligns a pointer by counting from NULL. */
-__attribute__((no_sanitize("pointer-overflow"))) static void *
-arena_alloc(void *arena, size_t size)
-{
-	return obstack_alloc((struct obstack *)arena, size);
-}
-
-static void arena_free(void *arena, void *pointer)
-{
-	(void)arena;
-	(void)pointer;
-}
 
 static bool reject(struct reader *reader, const char *what)
 {
@@ -209,7 +189,8 @@ static bool read_function(struct reader *reader, const Pprof__Function *entry)
 	return true;
 }
 
-static bool read_location(struct reader *reader, const Pprof__Location *entry)
+static bool read_location(struct reader *reader,
+			  const struct file_location *entry)
 {
 	struct id_map *map = &reader->file.locations;
 	struct location location = {
@@ -220,9 +201,9 @@ static bool read_location(struct reader *reader, const Pprof__Location *entry)
 
 	if (entry->id != map->count + 1 || location.mapping == PROFILE_NONE)
 		return reject(reader, "bad location");
-	if (entry->line) {
-		location.function = map_id(&reader->file.functions,
-					   entry->line->function_id);
+	if (entry->has_line) {
+		location.function =
+			map_id(&reader->file.functions, entry->function_id);
 		if (location.function == PROFILE_NONE ||
 		    reader->profile->functions[location.function].mapping !=
 			    location.mapping)
@@ -233,19 +214,22 @@ static bool read_location(struct reader *reader, const Pprof__Location *entry)
 	return true;
 }
 
-static bool read_locations(struct reader *reader, Pprof__Location **entries,
-			   size_t count)
+static bool read_locations(struct reader *reader)
 {
+	const struct file_location *entries = reader->member.locations;
+	size_t count = reader->member.nr_locations;
+
 	for (size_t i = 0; i < count; i++) {
 		if (i + LOOK_AHEAD < count) {
-			const Pprof__Location *soon = entries[i + LOOK_AHEAD];
+			const struct file_location *soon =
+				&entries[i + LOOK_AHEAD];
 
 			profile_expect_location(reader->profile,
 						map_id(&reader->file.mappings,
 						       soon->mapping_id),
 						soon->offset);
 		}
-		if (!read_location(reader, entries[i]))
+		if (!read_location(reader, &entries[i]))
 			return false;
 	}
 	return true;
@@ -277,9 +261,7 @@ static bool read_message(struct reader *reader, const Pprof__Profile *message)
 					  message->progress[i]->problems[j]);
 	for (size_t i = 0; ok && i < message->n_functions; i++)
 		ok = read_function(reader, message->functions[i]);
-	ok = ok &&
-	     read_locations(reader, message->locations, message->n_locations);
-	if (!ok)
+	if (!ok || !read_locations(reader))
 		return false;
 
 	for (size_t i = 0; i < message->n_progress; i++)
@@ -292,20 +274,13 @@ static bool read_message(struct reader *reader, const Pprof__Profile *message)
 static bool read_member(struct reader *reader,
 			const struct gzip_reader *members)
 {
-	const Pprof__Profile *message;
-	bool ok;
-
-	obstack_begin(&reader->arena, ARENA_CHUNK);
-	message = pprof__profile__unpack(&reader->allocator, members->size,
-					 members->data);
-	if (message)
-		ok = read_message(reader, message);
-	else if (reader->has_header)
-		ok = reject(reader, "a member is not a protocol buffer");
-	else
-		ok = not_a_recording(reader);
-	obstack_free(&reader->arena, NULL);
-	return ok;
+	if (member_unpack(&reader->member,
+			  (ProtobufCBinaryData){ members->size,
+						 members->data }))
+		return read_message(reader, reader->member.message);
+	if (reader->has_header)
+		return reject(reader, "a member is not a protocol buffer");
+	return not_a_recording(reader);
 }
 
 static bool explain_end(struct reader *reader, enum member_status status,
@@ -403,7 +378,6 @@ enum read_result recording_read_members(struct profile *profile,
 		.profile = profile,
 		.name = name,
 		.error = error,
-		.allocator = { arena_alloc, arena_free, &reader.arena },
 		.latest.unfinished = true,
 	};
 	enum member_status status = MEMBER_NONE;
@@ -417,6 +391,7 @@ enum read_result recording_read_members(struct profile *profile,
 	if (ok && fault)
 		ok = reject(&reader, fault);
 	ok = ok && explain_end(&reader, status, members->end);
+	member_free(&reader.member);
 	strtab_free(&reader.file.text);
 	free(reader.file.strings.ids);
 	free(reader.file.mappings.ids);

@@ -17,9 +17,6 @@
 /* A span counts as whole if no more than one part in this many is cut off. */
 #define WHOLE_BUT_FOR 20
 
-#define WIRE_TYPE(tag) ((tag) % 8)
-#define WIRE_VARINT 0
-
 struct row {
 	uint64_t ids[PROFILE_MAX_DEPTH], counts[PROFILE_MAX_EVENTS];
 	uint32_t frames[PROFILE_MAX_DEPTH];
@@ -27,39 +24,7 @@ struct row {
 	bool wanted;
 };
 
-static inline bool take_varint(ProtobufCBinaryData *bytes, uint64_t *value)
-{
-	*value = 0;
-	for (int shift = 0; bytes->len && shift < 64; shift += 7) {
-		uint8_t byte = *bytes->data++;
-
-		bytes->len--;
-		*value |= (uint64_t)(byte & 0x7f) << shift;
-		if (byte < 0x80)
-			return true;
-	}
-	return false;
-}
-
-/* Takes a field that has a length off the front of @bytes. */
-static inline bool take_field(ProtobufCBinaryData *bytes, uint8_t tag,
-			      ProtobufCBinaryData *body)
-{
-	uint64_t length;
-
-	if (!bytes->len || *bytes->data != tag)
-		return false;
-	bytes->data++;
-	bytes->len--;
-	if (!take_varint(bytes, &length) || length > bytes->len)
-		return false;
-	*body = (ProtobufCBinaryData){ length, bytes->data };
-	bytes->data += length;
-	bytes->len -= length;
-	return true;
-}
-
-/* The same for a packed array.  Returns its length, or 0. */
+/* As take_field(), for a packed array.  Returns its length, or 0. */
 static inline size_t take_array(ProtobufCBinaryData *bytes, uint8_t tag,
 				uint64_t *values, size_t room)
 {
@@ -149,7 +114,7 @@ static bool read_label(struct sample_reader *reader, ProtobufCBinaryData bytes)
 
 	while (bytes.len) {
 		if (!take_varint(&bytes, &tag) ||
-		    WIRE_TYPE(tag) != WIRE_VARINT ||
+		    WIRE_TYPE(tag) != PROTOBUF_C_WIRE_TYPE_VARINT ||
 		    !take_varint(&bytes, &value))
 			return false;
 		if (tag == TAG_LABEL_KEY)
