@@ -28,13 +28,13 @@ static int add_ring(struct np_buffers *buffers, unsigned int writer, int node)
 	struct np_cpu_buffer *buffer = np_buffer_of(buffers, writer);
 	struct np_resolver *resolver =
 		kvzalloc_node(sizeof(*resolver), GFP_RING, node);
-	char *data = kvmalloc_node(buffers->ring_size + buffers->slack,
-				   GFP_RING, node);
+	char *data = np_pages_alloc(&buffer->pages,
+				    buffers->ring_size + buffers->slack, node);
 
 	if (!resolver || !data ||
 	    np_resolver_open(resolver, writer, &buffers->resolver)) {
 		kvfree(resolver);
-		kvfree(data);
+		np_pages_free(&buffer->pages);
 		return -ENOMEM;
 	}
 	buffer->ring.data = data;
@@ -69,7 +69,7 @@ static void free_rings(struct np_buffers *buffers)
 		irq_work_sync(&buffer->kick);
 		np_resolver_close(buffer->resolver);
 		kvfree(buffer->resolver);
-		kvfree(buffer->ring.data);
+		np_pages_free(&buffer->pages);
 		buffer->resolver = NULL;
 		buffer->ring = (struct np_ring){};
 	}

@@ -6,6 +6,7 @@
 #include <linux/ptrace.h>
 
 #include "core/error.h"
+#include "core/pages.h"
 #include "record/resolve.h"
 #include "record/ring.h"
 
@@ -37,6 +38,7 @@ struct np_task_identity {
 /**
  * struct np_cpu_buffer - one writer's ring
  * @ring: of struct np_record
+ * @pages: its memory
  * @drained_task: for the drain alone, like the next two: the task at the tail
  * @drained_time: the time there
  * @idle_ns: the CPU's idle time when it was last looked at
@@ -58,6 +60,7 @@ struct np_task_identity {
  */
 struct np_cpu_buffer {
 	struct np_ring ring;
+	struct np_pages pages;
 	struct np_task drained_task;
 	u64 drained_time;
 	u64 idle_ns;

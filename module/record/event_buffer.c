@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mm.h>
-#include <linux/slab.h>
 
 #include "core/text.h"
 #include "record/event_buffer.h"
@@ -198,13 +197,12 @@ int np_event_buffer_open(struct np_event_buffer *out,
 		size = max_t(size_t, size,
 			     settings->stack_bytes ? MIN_WORDS_WITH_STACKS :
 						     MIN_STREAM_WORDS);
-	words = kvmalloc_array(NP_HEADROOM + size, sizeof(long),
-			       GFP_KERNEL_ACCOUNT | __GFP_RETRY_MAYFAIL |
-				       __GFP_NOWARN);
+	words = np_pages_alloc(&out->pages, (NP_HEADROOM + size) * sizeof(long),
+			       NUMA_NO_NODE);
 	with_kernel &= stream;
 	out->symbols = words && with_kernel ? np_symbols_open() : NULL;
 	if (!words || (with_kernel && !out->symbols)) {
-		kvfree(words);
+		np_pages_free(&out->pages);
 		return np_fail(why, -ENOMEM,
 			       "no memory for a buffer_size of %zu", size);
 	}
@@ -221,7 +219,7 @@ int np_event_buffer_open(struct np_event_buffer *out,
 
 void np_event_buffer_close(struct np_event_buffer *out)
 {
-	kvfree(out->start - NP_HEADROOM);
+	np_pages_free(&out->pages);
 	np_symbols_close(out->symbols);
 	*out = (struct np_event_buffer){ .stats = out->stats };
 }

@@ -3,6 +3,7 @@
 #ifndef _NMIPROF_EVENT_BUFFER_H
 #define _NMIPROF_EVENT_BUFFER_H
 
+#include "core/pages.h"
 #include "record/encode.h"
 #include "record/maps.h"
 #include "record/settings.h"
@@ -13,6 +14,7 @@
 
 /**
  * struct np_event_buffer - a session's; its drain's lock guards it
+ * @pages: its memory
  * @start: where words are written when it is empty
  * @end: where they must stop
  * @unread: the first byte that the reader has not had
@@ -25,6 +27,7 @@
  * @stats: what became of the samples that got here
  */
 struct np_event_buffer {
+	struct np_pages pages;
 	unsigned long *start;
 	unsigned long *end;
 	char *unread;

@@ -2,7 +2,6 @@
 #include <linux/hash.h>
 #include <linux/mm.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
 
 #include "record/maps.h"
 #include "record/record.h"
@@ -133,11 +132,13 @@ void np_maps_forget(struct np_maps *maps)
 
 struct np_maps *np_maps_open(unsigned int writer, int node)
 {
-	struct np_maps *maps =
-		kvzalloc_node(sizeof(*maps) + RING_SIZE + MAX_ENTRY_SIZE,
-			      GFP_KERNEL_ACCOUNT, node);
+	struct np_pages pages;
+	struct np_maps *maps = np_pages_alloc(
+		&pages, sizeof(*maps) + RING_SIZE + MAX_ENTRY_SIZE, node);
 
 	if (maps) {
+		memset(maps, 0, sizeof(*maps));
+		maps->pages = pages;
 		maps->writer = writer;
 		maps->ring.size = RING_SIZE;
 		maps->ring.data = (char *)(maps + 1);
@@ -147,5 +148,7 @@ struct np_maps *np_maps_open(unsigned int writer, int node)
 
 void np_maps_close(struct np_maps *maps)
 {
-	kvfree(maps);
+	struct np_pages pages = maps ? maps->pages : (struct np_pages){};
+
+	np_pages_free(&pages);
 }

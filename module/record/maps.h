@@ -8,6 +8,7 @@
 
 #include <linux/mm_types.h>
 
+#include "core/pages.h"
 #include "oprofile_arch.h"
 #include "record/cookie.h"
 #include "record/ring.h"
@@ -40,6 +41,7 @@ struct np_maps_memo {
 /**
  * struct np_maps - makes lists, in one context that only NMIs interrupt
  * @ring: of struct np_maps_entry, for the drain
+ * @pages: hold this structure, and then the ring
  * @writer: the number that its lists carry
  * @serial: of the last
  * @drained: for the drain alone: the last that the reader has been given
@@ -47,6 +49,7 @@ struct np_maps_memo {
  */
 struct np_maps {
 	struct np_ring ring;
+	struct np_pages pages;
 	u32 writer;
 	u32 serial;
 	u32 drained;
