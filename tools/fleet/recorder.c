@@ -14,7 +14,7 @@
  * A session remembers every file and cgroup that it has met.  So a new one takes
  * over after this long, or after this many images.
  */
-#define SHIFT_MS (3600 * 1000)
+#define SHIFT_MS (15 * 60 * 1000)
 #define SHIFT_MAPPINGS 4096
 
 bool is_cgroup_path(const char *path)
