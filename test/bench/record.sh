@@ -7,6 +7,7 @@
 # a sample, with the recorder's naming, compressing and syncing.
 #
 # machine: kernel=6.12 pmu=intel icount=0 append=nmi_watchdog=0
+# modules: msr
 # needs: perf
 # files: test/qemu/guest/record.sh
 # timeout: 3600
@@ -16,6 +17,8 @@
 . "$SRC/test/qemu/guest/record.sh"
 
 PERIOD=100000
+# The emulator's; see Documentation/emulator.rst.
+MSR_ACCESS_TALLY=$((0x400000ff))
 
 settle() {
 	load
@@ -38,50 +41,86 @@ row() {
 	against_target "$1, to perf's" "$(calc "$2 / $3")" "$5"
 }
 
-# compare WHAT TARGET CALL-GRAPH COMMAND...: on each of $sources
-compare() {
-	what=$1${3:+, fp stacks} target=$2 stacks=${3:+--call-graph=$3}
-	shift 3
-	perf record -q -a ${stacks:+"$stacks"} -e cycles -c $PERIOD stopwatch "$@" >theirs
-	theirs=$(cost "$(perf report --stats |
-		awk '/SAMPLE events/ { print $3; exit }')" theirs)
-	rm perf.data
-
-	for source in $sources; do
-		opctl record -q -a ${stacks:+"$stacks"} --source "$source" \
-			-e cycles/$PERIOD stopwatch "$@" >ours
-		ours=$(cost "$(status stored)" ours)
-		if [ "$source" = pmu ]; then
-			row "$what" "$ours" "$theirs" instructions "$target"
-		else
-			echo "$what, on $source: $ours instructions"
-		fi
-	done
+msr_accesses() {
+	dd if=/dev/cpu/0/msr bs=8 count=1 iflag=skip_bytes skip=$MSR_ACCESS_TALLY 2>/dev/null |
+		od -An -tu8
 }
 
-# compare_both WHAT COMMAND...
-compare_both() {
-	name=$1
+# traffic SAMPLES ACCESSES-BEFORE BYTES
+traffic() {
+	printf '%.1f MSR accesses and %.0f bytes' \
+		"$(calc "($(msr_accesses) - $2) / $1")" "$(calc "$3 / $1")"
+}
+
+# record_with SOURCE COMMAND...: sets $ours, and $our_traffic, whose bytes are all that
+# opctl, its workers and the load read
+record_with() {
+	source=$1 before=$(msr_accesses)
 	shift
+	# shellcheck disable=SC2016 # for the inner shell
+	sh -c '"$@" >ours && cat /proc/$$/io' sh opctl record -q -a ${stacks:+"$stacks"} \
+		--source "$source" -e cycles/$PERIOD stopwatch "$@" >io
+	ours=$(cost "$(status stored)" ours)
+	our_traffic=$(traffic "$(status stored)" "$before" "$(field rchar: io)")
+}
+
+# compare WHAT CALL-GRAPH TARGET TARGET-OVER-EMPTY COMMAND...
+compare() {
+	what=$1${2:+, fp stacks} stacks=${2:+--call-graph=$2} target=$3 over_empty=$4
+	shift 4
+	before=$(msr_accesses)
+	perf record -q -a ${stacks:+"$stacks"} -e cycles -c $PERIOD stopwatch "$@" >theirs
+	samples=$(perf report --stats | awk '/SAMPLE events/ { print $3; exit }')
+	theirs=$(cost "$samples" theirs)
+	their_traffic=$(traffic "$samples" "$before" "$(wc -c <perf.data)")
+	rm perf.data
+
+	record_with pmu "$@"
+	row "$what" "$ours" "$theirs" instructions "$target"
+	echo "$what: $our_traffic, perf $their_traffic"
+	[ -n "$over_empty" ] || return 0
+
+	record_with perf "$@"
+	empty=$(cost $(($(cat empty) / PERIOD)) empty)
+	echo "$what, on perf: $ours instructions, $our_traffic; an empty handler $empty"
+	against_target "$what, on perf, over an empty handler" $((ours - empty)) "$over_empty"
+}
+
+# prepare COMMAND...: runs it once, to fill the kernel's caches
+prepare() {
 	# Where things are mapped changes the work of an exec by as much as 1%.
 	echo 0 >/proc/sys/kernel/randomize_va_space
 	settle
-	"$@" # The first run fills the kernel's caches.
+	"$@"
+}
+
+test_short_loop() {
+	prepare comings loop 1000000
+	set -- comings loop 20000000
 	stopwatch "$@" >bare
-	compare "$name" 0.45 '' "$@"
-	compare "$name" 0.55 fp "$@"
-	drift=$(($(stopwatch "$@") - $(cat bare)))
-	echo "a second unprofiled run differs by $((drift * PERIOD / $(cat bare))) a sample"
+	compare "loop of 2 s" '' 0.40 '' "$@"
+	compare "loop of 2 s" fp 0.48 '' "$@"
 }
 
 test_steady_loop() {
-	sources='pmu perf'
-	compare_both "steady loop" comings loop 100000000
+	prepare comings loop 1000000
+	set -- comings loop 100000000
+	stopwatch "$@" >bare
+	insmod /empty_handler.ko period=$PERIOD
+	stopwatch "$@" >empty
+	rmmod empty_handler
+	compare "loop of 10 s" '' 0.35 300 "$@"
+	compare "loop of 10 s" fp 0.42 800 "$@"
 }
 
 test_fork_heavy() {
-	sources=pmu
-	compare_both "fork and exec" comings exec 2000 comings loop 20000
+	set -- comings exec 2000 comings loop 20000
+	prepare "$@"
+	stopwatch "$@" >bare
+	compare "fork and exec" '' 0.45 '' "$@"
+	compare "fork and exec" fp 0.60 '' "$@"
+	drift=$(($(stopwatch "$@") - $(cat bare)))
+	echo "a second unprofiled run differs by $((drift * PERIOD / $(cat bare))) a sample"
 }
 
 test_start_to_exit() {

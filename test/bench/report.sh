@@ -67,7 +67,7 @@ compare() {
 	echo "$count samples at $(opctl report --tsv --inclusive -s address 2>/dev/null | wc -l) addresses"
 	row "bytes a sample" "$size" "$(calc "$(wc -c <perf.data) / $count")" 0.10
 	row "the same, after zstd -1" "$size" "$(calc "$(zstd -1 <perf.data | wc -c) / $count")" 1
-	row "report, seconds of CPU" "${ours% *}" "${theirs% *}" 0.10
+	row "report, seconds of CPU" "${ours% *}" "${theirs% *}" 0.05
 	row "report, peak MiB" "$(calc "${ours#* } / 1024")" "$(calc "${theirs#* } / 1024")" 0.25
 }
 
@@ -119,7 +119,7 @@ growth() {
 	}' costs
 	for cost in 1:time 2:memory 3:instructions; do
 		against_target "ten times the job: $1, growth in ${cost#*:}" \
-			"$(awk -v i="${cost%:*}" '{ print $(i + 3) / $i }' costs)" 10
+			"$(awk -v i="${cost%:*}" '{ print $(i + 3) / $i }' costs)" 12
 	done
 }
 

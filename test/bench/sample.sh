@@ -44,7 +44,7 @@ compare() {
 	# shellcheck disable=SC2046 # four figures
 	set -- "histogram sample on $1, $4 load" "$3" $(cost ours) $(cost theirs)
 	echo "$1: $3 instructions, perf $5; MSR accesses $4, perf $6"
-	against_target "$1, to perf's" "$(calc "$3 / $5")" "$2"
+	[ -z "$2" ] || against_target "$1, to perf's" "$(calc "$3 / $5")" "$2"
 }
 
 # compare_sources MODE TURNS
@@ -53,8 +53,13 @@ compare_sources() {
 	await_entropy
 	sleep 30 # Work left over from boot would land in the first run.
 	timed_loop "$@" >bare
-	compare pmu cycles 0.30 "$@"
-	compare perf cycles 0.55 "$@"
+	insmod /empty_handler.ko period=$PERIOD
+	timed_loop "$@" >empty
+	rmmod empty_handler
+	compare pmu cycles 0.28 "$@"
+	compare perf cycles '' "$@"
+	against_target "histogram sample on perf, $1 load, over an empty handler's $(cost empty | cut -d ' ' -f 1)" \
+		$(($(cost ours | cut -d ' ' -f 1) - $(cost empty | cut -d ' ' -f 1))) 100
 	compare timer cpu-clock 0.52 "$@"
 }
 

@@ -6,7 +6,7 @@
 # busy, beyond an unprofiled run and a recording of "true", over the samples.  Ours
 # includes unwinding and naming.  perf's stacks are unwound later, on the host.
 #
-# machine: kernel=6.12 pmu=intel icount=0 memory=2048 append=nmi_watchdog=0 cases=test_steady_loop,test_python,test_compiler,test_sqlite,test_xz,test_node,host_test_whole_stacks
+# machine: kernel=6.12 pmu=intel icount=0 memory=2048 append=nmi_watchdog=0 cases=test_steady_loop,test_python,test_compiler,test_sqlite,test_xz,test_node,test_slowdown,host_test_whole_stacks
 # machine: kernel=6.12 pmu=intel icount=0 memory=2048 append=nmi_watchdog=0 smp=4 cases=test_build
 # needs: perf make
 # files: /usr/bin/python3 /usr/lib/python3.* /usr/bin/sqlite3 /usr/bin/xz
@@ -14,7 +14,7 @@
 # files: /usr/bin/gcc /usr/bin/g++ /usr/bin/as /usr/lib/gcc/x86_64-linux-gnu/12/cc1
 # files: /usr/lib/gcc/x86_64-linux-gnu/12/cc1plus /usr/lib/gcc/x86_64-linux-gnu/12/include
 # files: /usr/include/*.h /usr/include/c++/12 /usr/include/x86_64-linux-gnu
-# files: /usr/include/linux /usr/include/asm-generic /usr/include/elfutils
+# files: /usr/include/linux /usr/include/asm-generic /usr/include/elfutils /usr/include/libiberty
 # files: tools/lib module/uapi test/qemu/guest/record.sh
 # disk: 2G
 # timeout: 7200
@@ -63,8 +63,6 @@ row() {
 compare() {
 	name=$1 target=$2
 	shift 2
-	# Runs are then alike.  It favours perf, whose copy ends with the stack's mapping.
-	echo 0 >/proc/sys/kernel/randomize_va_space
 	load
 	head -c 1 /dev/urandom >/dev/null
 	sleep 30 # Work left over from boot would land in the first run.
@@ -132,18 +130,45 @@ test_xz() {
 
 test_node() {
 	compare node '' node --perf-basic-prof -e 'const f = n => n < 2 ? n : f(n - 1) + f(n - 2);
-		for (let i = 0; i < 60; i++) JSON.stringify(Array(3000).fill(f(24)).sort())'
+		for (let i = 0; i < 600; i++) JSON.stringify(Array(3000).fill(f(24)).sort())'
+}
+
+# write_makefile PART...: it compiles these folders of tools/lib
+write_makefile() {
+	echo "PARTS = $*" >Makefile
+	cat >>Makefile <<-'EOF'
+		VPATH = $(wildcard /src/tools/lib/*/)
+		CC = gcc
+		CFLAGS = -O2 -g -D_GNU_SOURCE -I/src/tools -I/src/module
+		all: $(notdir $(patsubst %.c,%.o,$(wildcard $(PARTS:%=/src/tools/lib/%/*.c))))
+	EOF
+}
+
+# slowdown WHO RECORDER...: of a build, with the whole machine sampled at 1,000 Hz
+slowdown() {
+	who=$1
+	shift
+	echo "build under $who: $(calc "100 * $("$@" -q -a -F 1000 stopwatch make -sB) / $bare - 100")% slower"
+}
+
+test_slowdown() {
+	load
+	write_makefile profile
+	head -c 1 /dev/urandom >/dev/null
+	sleep 30 # Work left over from boot would land in the first run.
+	make -s idle.o
+	bare=$(stopwatch make -sB)
+	echo "the build takes $bare instructions"
+	slowdown 'opctl, whole stacks' opctl record -g
+	slowdown 'opctl, frame pointers' opctl record --call-graph fp
+	slowdown 'perf, dwarf' perf record --call-graph dwarf
+	slowdown 'perf, frame pointers' perf record -g
 }
 
 # 1,000 samples a second on each of four CPUs, which share 10^9 instructions in it.
 test_build() {
 	load
-	cat >Makefile <<-'EOF'
-		VPATH = $(wildcard /src/tools/lib/*/)
-		CC = gcc
-		CFLAGS = -O2 -g -D_GNU_SOURCE -I/src/tools -I/src/module
-		all: $(notdir $(patsubst %.c,%.o,$(wildcard $(foreach part,base profile stream unwind,/src/tools/lib/$(part)/*.c))))
-	EOF
+	write_makefile base profile stream unwind
 	# shellcheck disable=SC2016 # for the inner shell
 	opctl record -q -a -g sh -ec 'make -s -j4
 		for pid in $PPID $(pidof opctl-worker); do grep VmHWM /proc/$pid/status; done >peaks'
