@@ -274,9 +274,9 @@ static bool read_message(struct reader *reader, const Pprof__Profile *message)
 static bool read_member(struct reader *reader,
 			const struct gzip_reader *members)
 {
-	if (member_unpack(&reader->member,
-			  (ProtobufCBinaryData){ members->size,
-						 members->data }))
+	ProtobufCBinaryData data = { members->size, members->data };
+
+	if (member_unpack(&reader->member, data))
 		return read_message(reader, reader->member.message);
 	if (reader->has_header)
 		return reject(reader, "a member is not a protocol buffer");
