@@ -8,97 +8,14 @@
  * A thread's stack does not change while it waits.  It is taken when the thread
  * is switched in, or by the sweep if the wait goes on.
  */
-#include <linux/sched/clock.h>
 #include <linux/sched/signal.h>
 #include <linux/slab.h>
 
 #include "arch/unwind.h"
-#include "record/sleeper.h"
-#include "record/threads.h"
-#include "record/waits.h"
+#include "record/wait_clock.h"
 
-/* The sweep leaves younger waits alone, and takes so many stacks at a time. */
-#define SWEPT_WAIT_NS (200 * NSEC_PER_MSEC)
-#define STACKS_IN_A_SWEEP 128
 /* A shorter wait is reported at its end, with no span. */
 #define SPANNED_WAIT_NS (100 * NSEC_PER_MSEC)
-
-/**
- * struct waits_cpu - one CPU's part
- * @waits: the whole
- * @running: current's entry, or NULL
- * @random: the state of the choice of moments
- * @debtor: the task that @work is to take the user stack of
- * @work: runs as soon as that is current
- * @samples: for that stack
- * @nr_kernel: frames in @kernel
- * @kernel: their kernel stack
- */
-struct waits_cpu {
-	struct np_waits *waits;
-	struct np_thread *running;
-	u32 random;
-	struct task_struct *debtor;
-	struct irq_work work;
-	struct np_owed samples[2];
-	unsigned int nr_kernel;
-	unsigned long kernel[NP_STREAM_MAX_DEPTH];
-};
-
-/**
- * struct np_waits - those of a session
- * @cpu: each CPU's part
- * @threads: the targets
- * @event: what the samples are of
- * @period: in nanoseconds
- * @with_idle: long light sleeps, and those of kernel threads, count too
- * @targets_may_change: as np_targets_may_change() says
- * @stopped: and time stands at @stop_ns
- * @stop_ns: see @stopped
- * @next_swept: where in @threads the sweep goes on
- * @sleeper: the sweep's scratch space
- */
-struct np_waits {
-	struct waits_cpu __percpu *cpu;
-	struct np_threads *threads;
-	const struct np_sampled_event *event;
-	u32 period;
-	bool with_idle;
-	bool targets_may_change;
-	bool stopped;
-	u64 stop_ns;
-	unsigned int next_swept;
-	struct np_sleeper sleeper;
-};
-
-static __always_inline u64 read_clock(const struct np_waits *waits)
-{
-	/* Pairs with np_waits_stop(). */
-	return unlikely(smp_load_acquire(&waits->stopped)) ? waits->stop_ns :
-							     local_clock();
-}
-
-/* CPUs' clocks may differ a little, so a difference may be below 0. */
-static __always_inline u64 time_from(u64 then, u64 now)
-{
-	return max_t(s64, now - then, 0);
-}
-
-static struct np_owed *owed_in(struct np_owed *owed, enum np_thread_state state)
-{
-	return &owed[state - NP_STATE_RUNNABLE];
-}
-
-static __always_inline bool is_due(const struct np_thread *thread, u64 now)
-{
-	return (s64)(now - thread->ran_ns - READ_ONCE(thread->due)) >= 0;
-}
-
-static __always_inline bool is_owed(const struct np_thread *thread)
-{
-	return READ_ONCE(thread->owed[0].periods) |
-	       READ_ONCE(thread->owed[1].periods);
-}
 
 /* At random, so that no rhythm of the thread's can fall in with the period. */
 static u64 choose_moment(struct np_waits *waits, u64 cell)
@@ -138,9 +55,8 @@ static bool is_idle(const struct np_waits *waits,
 		length >= NP_IDLE_SLEEP_MS * NSEC_PER_MSEC);
 }
 
-/* Adds the wait so far to what is owed.  The thread's lock is held. */
-static void count_wait(struct np_waits *waits, struct np_thread *thread,
-		       enum np_thread_state state, u64 now)
+void np_count_wait(struct np_waits *waits, struct np_thread *thread,
+		   enum np_thread_state state, u64 now)
 {
 	struct np_owed *owed = owed_in(thread->owed, state);
 	u32 periods = pass_moments(waits, thread, now);
@@ -154,8 +70,8 @@ static void count_wait(struct np_waits *waits, struct np_thread *thread,
 	thread->counted_to = now;
 }
 
-static struct np_wall_sample to_sample(const struct np_owed *owed,
-				       enum np_thread_state state)
+struct np_wall_sample np_owed_sample(const struct np_owed *owed,
+				     enum np_thread_state state)
 {
 	struct np_wall_sample sample = {
 		.wall = { time_from(owed->from, owed->to), owed->periods,
@@ -184,7 +100,7 @@ static void take_owed_stack(struct irq_work *work)
 
 		if (!owed->periods)
 			continue;
-		sample = to_sample(owed, state);
+		sample = np_owed_sample(owed, state);
 		sample.kernel = cpu->kernel;
 		sample.nr_kernel = cpu->nr_kernel;
 		if (cpu->debtor == current)
@@ -204,7 +120,7 @@ static noinline void end_wait(struct np_waits *waits, struct waits_cpu *cpu,
 	bool taken;
 
 	raw_spin_lock(&thread->lock);
-	count_wait(waits, thread, thread->state, now);
+	np_count_wait(waits, thread, thread->state, now);
 	/* If the last one's interrupt is still to come, this one goes on owing. */
 	taken = is_owed(thread) && !cpu->debtor;
 	if (taken) {
@@ -261,7 +177,7 @@ static bool is_target(const struct np_waits *waits, struct task_struct *task)
 
 /* For a task that is not in the table, or that may have to leave it. */
 static bool judge(struct np_waits *waits, struct task_struct *task,
-			   struct np_thread **thread, u64 now)
+		  struct np_thread **thread, u64 now)
 {
 	bool wanted = is_target(waits, task);
 
@@ -355,7 +271,7 @@ static noinline void end_sleep(struct np_waits *waits, struct np_thread *thread,
 			       u64 now)
 {
 	raw_spin_lock(&thread->lock);
-	count_wait(waits, thread, NP_STATE_BLOCKED, now);
+	np_count_wait(waits, thread, NP_STATE_BLOCKED, now);
 	raw_spin_unlock(&thread->lock);
 }
 
@@ -409,115 +325,13 @@ void np_waits_running(struct np_waits *waits, struct pt_regs *regs)
 		np_capture_wall(waits->event, &sample);
 }
 
-static enum np_thread_state waiting_state(const struct np_thread *thread)
-{
-	/* Pairs with end_run() and np_waits_woken(): its times are as new. */
-	return smp_load_acquire(&thread->state);
-}
-
-static bool wants_sweeping(const struct np_waits *waits,
-			   const struct np_thread *thread, u64 now)
-{
-	if (!READ_ONCE(thread->task) ||
-	    waiting_state(thread) == NP_STATE_RUNNING)
-		return false;
-	if (!waits->stopped && time_from(max(thread->since, thread->counted_to),
-					 now) < SWEPT_WAIT_NS)
-		return false;
-	/* Only that a sleep is light is looked at, so its task need not be held. */
-	return is_owed(thread) ||
-	       (is_due(thread, now) &&
-		(waits->with_idle || thread->state != NP_STATE_BLOCKED ||
-		 !thread->is_light_sleep));
-}
-
-/* Whether what was read of the thread is what it waits in.  Its lock is held. */
-static bool has_stayed(const struct np_thread *thread, unsigned int runs)
-{
-	smp_rmb(); /* Pairs with begin_run(). */
-	return thread->task && READ_ONCE(thread->runs) == runs &&
-	       waiting_state(thread) != NP_STATE_RUNNING;
-}
-
-/* Takes what is owed for one state.  The thread's lock is held. */
-static struct np_wall_sample collect_owed(struct np_waits *waits,
-					  struct np_thread *thread)
-{
-	enum np_thread_state state = waiting_state(thread);
-	struct np_wall_sample sample;
-
-	if (state != NP_STATE_RUNNING)
-		count_wait(waits, thread, state, read_clock(waits));
-	state = owed_in(thread->owed, NP_STATE_BLOCKED)->periods ?
-			NP_STATE_BLOCKED :
-			NP_STATE_RUNNABLE;
-	sample = to_sample(owed_in(thread->owed, state), state);
-	WRITE_ONCE(owed_in(thread->owed, state)->periods, 0);
-	return sample;
-}
-
-/* Holding the lock keeps the task from its last switch, and so keeps its stack. */
-static void sweep_thread(struct np_waits *waits, struct np_thread *thread)
-{
-	struct np_sleeper *sleeper = &waits->sleeper;
-	struct np_wall_sample sample = {};
-	unsigned int runs = READ_ONCE(thread->runs);
-	bool begun, wanted;
-
-	raw_spin_lock_irq(&thread->lock);
-	begun = has_stayed(thread, runs);
-	if (begun)
-		np_sleeper_begin(sleeper, waits->event, thread->task);
-	raw_spin_unlock_irq(&thread->lock);
-	if (!begun)
-		return;
-	np_sleeper_copy(sleeper);
-	wanted = np_other_is_target(&waits->event->capture->targets,
-				    sleeper->task);
-
-	raw_spin_lock_irq(&thread->lock);
-	if (has_stayed(thread, runs))
-		sample = collect_owed(waits, thread);
-	raw_spin_unlock_irq(&thread->lock);
-	if (wanted && sample.wall.periods)
-		np_sleeper_commit(sleeper, &sample);
-	else
-		np_sleeper_discard(sleeper);
-}
-
-static void finish_interrupts(struct np_waits *waits)
+void np_waits_finish_interrupts(struct np_waits *waits)
 {
 	unsigned int cpu;
 
 	kick_all_cpus_sync();
 	for_each_possible_cpu(cpu)
 		irq_work_sync(&per_cpu_ptr(waits->cpu, cpu)->work);
-}
-
-bool np_waits_sweep(struct np_waits *waits)
-{
-	struct np_threads *threads = waits->threads;
-	/* Pairs with take_entry(). */
-	unsigned int nr = smp_load_acquire(&threads->nr_used), taken = 0;
-	u64 now = read_clock(waits);
-
-	for (unsigned int i = 0; i < nr; i++) {
-		struct np_thread *thread = &threads->array[waits->next_swept];
-
-		if (wants_sweeping(waits, thread, now)) {
-			if (taken++ == STACKS_IN_A_SWEEP ||
-			    !np_sleepers_have_room(waits->event->capture))
-				return false;
-			sweep_thread(waits, thread);
-			cond_resched();
-		}
-		if (++waits->next_swept == nr)
-			waits->next_swept = 0;
-	}
-	if (taken || !waits->stopped)
-		return false;
-	finish_interrupts(waits);
-	return true;
 }
 
 void np_waits_start(struct np_waits *waits)
@@ -565,7 +379,8 @@ struct np_waits *np_waits_open(const struct np_sampled_event *event,
 	waits->event = event;
 	waits->period = event->sampler.period;
 	waits->with_idle = with_idle;
-	waits->targets_may_change = np_targets_may_change(&event->capture->targets);
+	waits->targets_may_change =
+		np_targets_may_change(&event->capture->targets);
 	for_each_possible_cpu(number) {
 		struct waits_cpu *cpu = per_cpu_ptr(waits->cpu, number);
 
@@ -578,7 +393,7 @@ struct np_waits *np_waits_open(const struct np_sampled_event *event,
 
 void np_waits_close(struct np_waits *waits)
 {
-	finish_interrupts(waits);
+	np_waits_finish_interrupts(waits);
 	free_percpu(waits->cpu);
 	kvfree(waits->threads);
 	kfree(waits);
