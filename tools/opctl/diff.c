@@ -114,12 +114,8 @@ static void parse_options(struct options *options, int argc, char **argv)
 			options->stretches[options->nr_stretches++] =
 				options->input.filter.time;
 			break;
-		case 'h':
-			fputs(help, stdout);
-			exit(EXIT_SUCCESS);
 		default:
-			if (!input_option(&options->input, option, optarg))
-				usage_error(NULL);
+			input_other_option(&options->input, option, help);
 		}
 	}
 	take_paths(options, argc - optind, argv + optind);

@@ -8,6 +8,7 @@
 #include "lib/base/util.h"
 #include "lib/symbols/debuginfod.h"
 #include "lib/symbols/symbolizer.h"
+#include "opctl/commands.h"
 #include "opctl/input.h"
 #include "opctl/terminal.h"
 
@@ -71,6 +72,23 @@ bool input_option(struct input *input, int option, const char *argument)
 		return false;
 	}
 	return true;
+}
+
+void input_other_option(struct input *input, int option, const char *help)
+{
+	if (option == 'h') {
+		fputs(help, stdout);
+		exit(EXIT_SUCCESS);
+	}
+	if (!input_option(input, option, optarg))
+		usage_error(NULL);
+}
+
+void input_refuse_operand(const char *operand)
+{
+	if (operand)
+		usage_error("unexpected '%s': name the recording with -i",
+			    escape(operand));
 }
 
 void input_name(const struct image_paths *paths, struct profile *profile)

@@ -105,6 +105,12 @@ struct input {
 /* False if @option is none of the above. */
 bool input_option(struct input *input, int option, const char *argument);
 
+/* For what getopt has returned that is not the command's own, -h included. */
+void input_other_option(struct input *input, int option, const char *help);
+
+/* For a command that takes none.  Returns only if @operand is NULL. */
+void input_refuse_operand(const char *operand);
+
 /* Names what it can of a loaded profile, if any of the @paths is set. */
 void input_name(const struct image_paths *paths, struct profile *profile);
 

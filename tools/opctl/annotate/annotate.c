@@ -64,12 +64,8 @@ static void parse_options(struct options *options, int argc, char **argv)
 		case 's':
 			options->source = true;
 			break;
-		case 'h':
-			fputs(help, stdout);
-			exit(EXIT_SUCCESS);
 		default:
-			if (!input_option(&options->input, option, optarg))
-				usage_error(NULL);
+			input_other_option(&options->input, option, help);
 		}
 	}
 	if (argc - optind != 1)

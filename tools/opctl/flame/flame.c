@@ -2,7 +2,6 @@
 /* opctl flame */
 #include <stdio.h>
 
-#include "lib/base/escape.h"
 #include "opctl/commands.h"
 #include "opctl/flame/svg.h"
 #include "opctl/heading.h"
@@ -73,17 +72,11 @@ static void parse_options(struct options *options, int argc, char **argv)
 		case OPTION_TITLE:
 			options->title = optarg;
 			break;
-		case 'h':
-			fputs(help, stdout);
-			exit(EXIT_SUCCESS);
 		default:
-			if (!input_option(&options->input, option, optarg))
-				usage_error(NULL);
+			input_other_option(&options->input, option, help);
 		}
 	}
-	if (optind < argc)
-		usage_error("unexpected '%s': name the recording with -i",
-			    escape(argv[optind]));
+	input_refuse_operand(argv[optind]);
 }
 
 static void make_graph(const struct profile *profile,

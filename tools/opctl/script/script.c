@@ -55,17 +55,11 @@ static void parse_options(struct options *options, int argc, char **argv)
 		case 'o':
 			options->output = optarg;
 			break;
-		case 'h':
-			fputs(help, stdout);
-			exit(EXIT_SUCCESS);
 		default:
-			if (!input_option(&options->input, option, optarg))
-				usage_error(NULL);
+			input_other_option(&options->input, option, help);
 		}
 	}
-	if (optind < argc)
-		usage_error("unexpected '%s': name the recording with -i",
-			    escape(argv[optind]));
+	input_refuse_operand(argv[optind]);
 }
 
 /* Would a reader take the name for a frame or a comment, or find a PID in it? */
