@@ -106,6 +106,19 @@ static inline bool np_perf_has_counter(struct perf_event *event)
 }
 
 /*
+ * The driver of a package's PMU moves an event to a CPU of its own choice.  And a
+ * probe could not be opened again while a CPU comes online.
+ */
+static inline bool np_perf_is_counter_of(struct perf_event *event, int cpu)
+{
+#ifdef CONFIG_EVENT_TRACING
+	if (event->tp_event)
+		return false;
+#endif
+	return event->cpu == cpu;
+}
+
+/*
  * For an event that is bound to this CPU, with interrupts off.
  * perf_event_read_local() is not exported.
  */
@@ -124,6 +137,11 @@ static inline struct np_perf_reading np_perf_read_here(struct perf_event *event)
 }
 #else
 static inline bool np_perf_has_counter(struct perf_event *event)
+{
+	return false;
+}
+
+static inline bool np_perf_is_counter_of(struct perf_event *event, int cpu)
 {
 	return false;
 }

@@ -95,6 +95,7 @@ describe_architecture() {
 describe_machine() {
 	pmu=$(setting pmu "$1")
 	icount=$(setting icount "$1")
+	sockets=$(setting sockets "$1")
 	case "${ACCEL:-tcg} $1 " in tcg*" parallel "*) at_once=1 ;; *) at_once='' ;; esac
 	# The debug kernel needs a faster clock than a test asks for.  Else an
 	# exec outlasts a timed load.
@@ -113,7 +114,7 @@ describe_machine() {
 	esac
 
 	options="-nodefaults -nic none -display none -no-reboot -accel $accel
-		-smp $(setting smp "$1" 1) -m $(setting memory "$1" 512)
+		-smp $(setting smp "$1" 1)${sockets:+,sockets=$sockets} -m $(setting memory "$1" 512)
 		-serial chardev:console $options"
 	[ -z "$icount" ] || options="$options -icount shift=$icount,sleep=off"
 
@@ -122,7 +123,7 @@ describe_machine() {
 	for word in $1; do
 		case $word in
 		append=*) command_line="$command_line ${word#append=}" ;;
-		kernel=* | pmu=* | smp=* | memory=* | icount=* | cases=*) ;;
+		kernel=* | pmu=* | smp=* | sockets=* | memory=* | icount=* | cases=*) ;;
 		parallel | slow) ;;
 		*) die "unknown word '$word' in a machine line" ;;
 		esac

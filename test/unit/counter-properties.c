@@ -179,7 +179,7 @@ static void placement(void)
 		if (lrand48() % 2)
 			layout.busy = 0;
 		before = layout;
-		placed = np_layout_place(&layout, wants, nr, counters);
+		placed = nr - np_layout_place(&layout, wants, nr, 0, counters);
 		check_placement(&before, &layout, wants, nr, counters);
 		if (before.busy)
 			continue;
@@ -190,7 +190,7 @@ static void placement(void)
 		/* And the next task with the same events changes no register. */
 		again = layout;
 		again.busy = 0;
-		np_layout_place(&again, wants, nr, counters);
+		np_layout_place(&again, wants, nr, 0, counters);
 		if (placed == nr && !reloads(wants, nr))
 			CHECK(!memcmp(again.select, layout.select,
 				      sizeof(again.select)));

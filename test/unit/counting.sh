@@ -132,6 +132,7 @@ test_count_refuses_options_that_disagree() {
 	assert_fails 'not for -a' opctl count -a --function main
 	assert_fails "not 'size'" opctl count --sort size true
 	assert_fails 'empty' opctl count -e cycles,,branches true
+	assert_fails "lacks its '}'" opctl count -e '{cycles,branches' true
 	assert_fails 'more than 24' opctl count -e "$(seq -s , -f r%g 25)" true
 }
 

@@ -129,6 +129,9 @@ bool nmiprof_parse_row(char *line, struct nmiprof_row *row)
 	row->coverage =
 		(double)(percent * 100 + strtoul(line + 1, &line, 10)) / 100;
 	row->from_tsc = !strcmp(line, " tsc");
+	row->in_turns = *line && !row->from_tsc;
+	row->covered = strtoull(line, &line, 10);
+	row->time = strtoull(line, &line, 10);
 	return true;
 }
 

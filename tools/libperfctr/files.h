@@ -13,12 +13,18 @@
 /* Enough for all of a state but its rows of CPUs or tasks. */
 #define NMIPROF_STATE_SIZE 4096
 
-/* @name points into the text that was parsed. */
+/*
+ * @name points into the text that was parsed.  If the set is @in_turns, the event
+ * was counted for @covered of @time ticks; else both are 0.
+ */
 struct nmiprof_row {
 	const char *name;
 	uint64_t count;
 	double coverage;
 	bool from_tsc;
+	bool in_turns;
+	uint64_t covered;
+	uint64_t time;
 };
 
 /**

@@ -57,7 +57,7 @@ _nmiprof_words() {
 		;;
 	top:--sort | top:-s) printf '%s\n' symbol image comm pid tid cpu ;;
 	top:--order) printf '%s\n' self total name ;;
-	count:--sort | stat:--sort) printf '%s\n' pid comm cgroup cpu ;;
+	count:--sort | stat:--sort) printf '%s\n' pid tid comm cgroup cpu package ;;
 	record:--call-graph | top:--call-graph) printf '%s\n' dwarf fp ;;
 	record:-u | record:--uid | top:-u | top:--uid) compgen -u ;;
 	record:-G | top:-G) find /sys/fs/cgroup -type d -printf '/%P\n' 2>/dev/null ;;

@@ -10,6 +10,8 @@
 #include "lib/client/module.h"
 #include "opctl/commands.h"
 #include "opctl/event_name.h"
+#include "opctl/sysfs_event.h"
+#include "opctl/tracepoint.h"
 
 static const char help[] =
 	"Usage: opctl events [OPTION]... [WORD]\n"
@@ -19,7 +21,8 @@ static const char help[] =
 	"  -h, --help           show this text\n\n"
 	"Examples:\n"
 	"  opctl events\n"
-	"  opctl events cache\n";
+	"  opctl events cache\n"
+	"  opctl events tracepoint\n";
 
 static const struct {
 	const char *name;
@@ -51,11 +54,19 @@ struct listing {
 	unsigned int nr_shown;
 };
 
+/* perf's "pmu" stands for two kinds. */
+static bool is_kind(const char *word, const char *kind)
+{
+	if (!strcmp(word, "pmu"))
+		return !strcmp(kind, "native") || !strcmp(kind, "sysfs");
+	return !strcmp(word, kind);
+}
+
 static void show(const char *name, const char *description, void *data)
 {
 	struct listing *listing = data;
 
-	if (listing->word && strcmp(listing->word, listing->kind) != 0 &&
+	if (listing->word && !is_kind(listing->word, listing->kind) &&
 	    !strcasestr(name, listing->word) &&
 	    fnmatch(listing->word, name, FNM_CASEFOLD) &&
 	    !strcasestr(description, listing->word))
@@ -73,6 +84,14 @@ static void show(const char *name, const char *description, void *data)
 	}
 	listing->heading = NULL;
 	listing->nr_shown++;
+}
+
+/* The kernel offers the events of counters that we have found dead. */
+static void show_unless_core(const char *name, const char *description,
+			     void *data)
+{
+	if (strncmp(name, "cpu/", strlen("cpu/")) != 0)
+		show(name, description, data);
 }
 
 static const char *describe(const char *name)
@@ -122,6 +141,18 @@ static void list(struct listing *listing)
 	else
 		warnx("this machine has no working performance counters");
 
+	listing->kind = "sysfs";
+	listing->heading =
+		"The kernel's events (or give terms, as cpu/event=0x3c/):";
+	sysfs_event_visit(has_counters ? show : show_unless_core, listing);
+
+	/* There are thousands, and finding them may mount tracefs. */
+	listing->kind = "tracepoint";
+	listing->heading = "Tracepoints (for recording):";
+	if (listing->word && (!strcmp(listing->word, listing->kind) ||
+			      strchr(listing->word, ':')))
+		tracepoint_visit(show, listing);
+
 	if (!listing->nr_shown)
 		die("no event mentions '%s'", escape(listing->word));
 }
@@ -130,9 +161,10 @@ static void list(struct listing *listing)
 static const char *translate_word(const char *word)
 {
 	static const char *const kinds[][2] = {
-		{ "hw", "generic" },  { "hardware", "generic" },
-		{ "sw", "software" }, { "hwcache", "cache" },
-		{ "pmu", "native" },
+		{ "hw", "generic" },
+		{ "hardware", "generic" },
+		{ "sw", "software" },
+		{ "hwcache", "cache" },
 	};
 
 	for (size_t i = 0; word && i < ARRAY_SIZE(kinds); i++)

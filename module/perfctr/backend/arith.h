@@ -111,17 +111,18 @@ static inline int np_layout_vacancy(struct np_layout *layout,
 
 static inline unsigned int np_layout_try(struct np_layout *layout,
 					 const struct np_want *wants,
-					 unsigned int nr, s8 *counters,
-					 bool thrifty)
+					 unsigned int nr, u32 resting,
+					 s8 *counters, bool thrifty)
 {
-	unsigned int placed = 0;
+	unsigned int left_out = 0;
 
 	/* Keep the counters that are right already from being evicted below. */
 	for (unsigned int i = 0; thrifty && i < nr; i++) {
 		unsigned long same = np_layout_counting(layout, layout->free,
 							wants[i].code.select);
 
-		if (same && !wants[i].overflow && !(same & layout->busy))
+		if (same && !wants[i].overflow && !(same & layout->busy) &&
+		    !(resting & BIT(wants[i].slot)))
 			layout->busy |= BIT(__fls(same));
 	}
 
@@ -132,37 +133,43 @@ static inline unsigned int np_layout_try(struct np_layout *layout,
 			layout, usable & layout->busy, want->code.select);
 		int counter;
 
+		counters[i] = NP_NO_COUNTER;
+		if (resting & BIT(want->slot))
+			continue;
 		if (same && !want->overflow)
 			counter = __fls(same);
 		else
 			counter = np_layout_vacancy(
 				layout, usable & ~layout->busy, thrifty);
-		counters[i] = counter;
-		if (counter == NP_NO_COUNTER)
+		if (counter == NP_NO_COUNTER) {
+			left_out++;
 			continue;
+		}
+		counters[i] = counter;
 		layout->select[counter] = want->overflow ? 0 :
 							   want->code.select;
 		layout->busy |= BIT(counter);
-		placed++;
 	}
-	return placed;
+	return left_out;
 }
 
 /*
  * Gives each of @wants, which come choosiest first, a counter or NP_NO_COUNTER,
- * and returns how many have one.  Busy counters are shared but never changed.
- * The others keep what they count, unless that would leave an event out.
+ * and returns how many found none.  The slots in @resting do not look for one.
+ * Busy counters are shared but never changed.  The others keep what they count,
+ * unless that would leave an event out.
  */
 static inline unsigned int np_layout_place(struct np_layout *layout,
 					   const struct np_want *wants,
-					   unsigned int nr, s8 *counters)
+					   unsigned int nr, u32 resting,
+					   s8 *counters)
 {
 	struct np_layout before = *layout;
 
-	if (np_layout_try(layout, wants, nr, counters, true) == nr)
-		return nr;
+	if (!np_layout_try(layout, wants, nr, resting, counters, true))
+		return 0;
 	*layout = before;
-	return np_layout_try(layout, wants, nr, counters, false);
+	return np_layout_try(layout, wants, nr, resting, counters, false);
 }
 
 #endif

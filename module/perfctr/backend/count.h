@@ -17,6 +17,7 @@
  * @ran_start: and of the time with one
  * @due: with a period, @sum at the next overflow
  * @counter: on the pmu source, its counter; else NP_NO_COUNTER
+ * @resting: it is waiting for its turn
  */
 struct np_count {
 	u64 sum;
@@ -26,6 +27,7 @@ struct np_count {
 	u64 ran_start;
 	u64 due;
 	int counter;
+	bool resting;
 };
 
 /* Past due if the thread left its CPU just as the counter overflowed. */

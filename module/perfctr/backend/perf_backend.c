@@ -26,6 +26,7 @@ struct np_perf_counter {
 	struct list_head node;
 	struct np_event event;
 	unsigned int users;
+	unsigned int starts;
 	struct counter_cpu __percpu *cpus;
 };
 
@@ -49,7 +50,8 @@ u64 np_perf_counter_read(const struct np_perf_counter *counter,
 
 	/* The kernel's times are those of the last change of state. */
 	now = np_perf_read_here(cpu->event);
-	off_ns = (now.active ? now.enabled : local_clock() - cpu->epoch) -
+	off_ns = (now.active ? now.enabled :
+			       local_clock() - READ_ONCE(cpu->epoch)) -
 		 now.running;
 	delta = now.count - count->start;
 	lost_ns = np_elapsed(count->lost_start, off_ns);
@@ -68,7 +70,7 @@ u64 np_perf_counter_read(const struct np_perf_counter *counter,
 }
 
 /* When there are too few counters, the kernel gives the events turns. */
-static bool others_have_counters(unsigned int cpu)
+static bool all_have_counters(unsigned int cpu)
 {
 	const struct np_perf_counter *counter;
 
@@ -76,31 +78,39 @@ static bool others_have_counters(unsigned int cpu)
 		struct perf_event *event =
 			per_cpu_ptr(counter->cpus, cpu)->event;
 
-		if (event && !np_perf_has_counter(event))
+		if (counter->starts && event && !np_perf_has_counter(event))
 			return false;
 	}
 	return true;
 }
 
-/* ENOSPC: the event exists, but the kernel found no counter for it. */
 static int open_on(const struct np_perf_counter *counter, unsigned int cpu,
 		   struct counter_cpu *opened)
 {
 	struct perf_event_attr attr;
 	struct perf_event *event;
-	u64 enabled, running;
 
 	np_perf_attr(&attr, &counter->event);
+	attr.disabled = true;
 	event = np_perf_create(&counter->event, &attr, cpu, NULL, NULL, NULL);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
-
-	perf_event_read_value(event, &enabled, &running);
+	if (!np_perf_is_counter_of(event, cpu)) {
+		perf_event_release_kernel(event);
+		return -EXDEV;
+	}
 	opened->event = event;
-	opened->epoch = cpu_clock(cpu) - enabled;
-	return np_perf_has_counter(event) && others_have_counters(cpu) ?
-		       0 :
-		       -ENOSPC;
+	return 0;
+}
+
+/* An event's own time stands still while it is disabled. */
+static void enable_on(struct counter_cpu *opened, unsigned int cpu)
+{
+	u64 enabled, running;
+
+	perf_event_enable(opened->event);
+	perf_event_read_value(opened->event, &enabled, &running);
+	WRITE_ONCE(opened->epoch, cpu_clock(cpu) - enabled);
 }
 
 static void free_counter(struct np_perf_counter *counter)
@@ -136,8 +146,10 @@ static struct np_perf_counter *new_counter(const struct np_event *event)
 		int result =
 			open_on(counter, cpu, per_cpu_ptr(counter->cpus, cpu));
 
-		if (err)
+		if (err || result == -EXDEV)
 			err = result;
+		if (err == -EXDEV)
+			break;
 	}
 	if (err) {
 		free_counter(counter);
@@ -185,6 +197,46 @@ void np_perf_counter_put(struct np_perf_counter *counter)
 	mutex_unlock(&counter_lock);
 }
 
+/* As above, it is enough if one CPU has room. */
+bool np_perf_counter_start(struct np_perf_counter *counter)
+{
+	bool fits;
+	int cpu;
+
+	mutex_lock(&counter_lock);
+	cpus_read_lock();
+	fits = counter->starts++;
+	for_each_online_cpu(cpu) {
+		struct counter_cpu *opened = per_cpu_ptr(counter->cpus, cpu);
+
+		if (counter->starts == 1 && opened->event) {
+			enable_on(opened, cpu);
+			fits |= all_have_counters(cpu);
+		}
+	}
+	cpus_read_unlock();
+	mutex_unlock(&counter_lock);
+	return fits;
+}
+
+void np_perf_counter_stop(struct np_perf_counter *counter)
+{
+	int cpu;
+
+	mutex_lock(&counter_lock);
+	cpus_read_lock();
+	counter->starts--;
+	for_each_online_cpu(cpu) {
+		struct perf_event *event =
+			per_cpu_ptr(counter->cpus, cpu)->event;
+
+		if (!counter->starts && event)
+			perf_event_disable(event);
+	}
+	cpus_read_unlock();
+	mutex_unlock(&counter_lock);
+}
+
 struct replacement {
 	struct np_perf_counter *counter;
 	struct counter_cpu cpu;
@@ -205,8 +257,9 @@ void np_perf_backend_hotplug(unsigned int cpu, bool online,
 	list_for_each_entry(counter, &counters, node) {
 		struct replacement with = { counter };
 
-		if (online)
-			open_on(counter, cpu, &with.cpu);
+		if (online && !open_on(counter, cpu, &with.cpu) &&
+		    counter->starts)
+			enable_on(&with.cpu, cpu);
 		while_paused(swap_here, &with);
 		if (with.cpu.event)
 			perf_event_release_kernel(with.cpu.event);

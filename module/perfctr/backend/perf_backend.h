@@ -18,9 +18,16 @@ u64 np_perf_counter_read(const struct np_perf_counter *counter,
 
 /* The rest sleep. */
 
-/* ENOSPC: the kernel has no counter left for it. */
+/*
+ * It takes a counter of the hardware's only while somebody has started it.
+ * EXDEV: the event is not one that each CPU counts for itself.
+ */
 struct np_perf_counter *np_perf_counter_get(const struct np_event *event);
 void np_perf_counter_put(struct np_perf_counter *counter);
+
+/* Returns false if the kernel has too few counters left, but starts it anyway. */
+bool np_perf_counter_start(struct np_perf_counter *counter);
+void np_perf_counter_stop(struct np_perf_counter *counter);
 
 /*
  * On the CPU concerned, from its hotplug thread.  @while_paused runs a function

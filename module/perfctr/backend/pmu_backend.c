@@ -21,7 +21,7 @@ static void note_change(void)
 }
 
 struct np_placement np_pmu_backend_place(const struct np_want *wants,
-					 unsigned int nr,
+					 unsigned int nr, u32 resting,
 					 struct np_count *counts,
 					 unsigned long busy)
 {
@@ -31,7 +31,7 @@ struct np_placement np_pmu_backend_place(const struct np_want *wants,
 	bool settled, changed = false;
 
 	plan.busy = busy;
-	settled = np_layout_place(&plan, wants, nr, counters) == nr;
+	settled = !np_layout_place(&plan, wants, nr, resting, counters);
 
 	for (unsigned int i = 0; i < nr; i++) {
 		const struct np_want *want = &wants[i];

@@ -30,10 +30,10 @@ static inline bool np_pmu_backend_suits(const struct np_placement *placement)
 
 /*
  * Finds and programs counters for @wants, leaving those in @busy alone, and notes
- * each in its slot of @counts.
+ * each in its slot of @counts.  The slots in @resting get none.
  */
 struct np_placement np_pmu_backend_place(const struct np_want *wants,
-					 unsigned int nr,
+					 unsigned int nr, u32 resting,
 					 struct np_count *counts,
 					 unsigned long busy);
 

@@ -22,10 +22,9 @@ const struct np_file_type np_file_types[NP_NR_FILES] = {
 };
 
 static const char *const op_names[] = {
-	[NP_OP_STOP] = "stop",
-	[NP_OP_RESUME] = "resume",
-	[NP_OP_RESET] = "reset",
-	[NP_OP_UNLINK] = "unlink",
+	[NP_OP_STOP] = "stop",	 [NP_OP_RESUME] = "resume",
+	[NP_OP_RESET] = "reset", [NP_OP_UNLINK] = "unlink",
+	[NP_OP_NEXT] = "next",
 };
 
 /**
@@ -224,7 +223,7 @@ static int obey(struct file *file, const char __user *buffer, size_t size,
 	else
 		err = np_fail(
 			why, -EINVAL,
-			"ops takes stop, resume, reset or unlink, not '%s'",
+			"ops takes stop, resume, reset, next or unlink, not '%s'",
 			text);
 	kfree(copy);
 	return err;

@@ -29,9 +29,14 @@ static void show_reading(struct seq_file *m, const struct np_slot *slot,
 {
 	unsigned int coverage = np_coverage(reading.time, reading.lost);
 
-	seq_printf(m, "%s %llu %u.%02u%s\n", slot->item.event.name,
-		   reading.count, coverage / 100, coverage % 100,
+	seq_printf(m, "%s %llu %u.%02u%s", slot->item.event.name, reading.count,
+		   coverage / 100, coverage % 100,
 		   slot->stand_in ? " tsc" : "");
+	/* An estimate for a short interval needs more digits than the coverage has. */
+	if (slot->set->nr_turns)
+		seq_printf(m, " %llu %llu", reading.time - reading.lost,
+			   reading.time);
+	seq_putc(m, '\n');
 }
 
 static void show_each_cpu(struct seq_file *m, const struct np_set *set,

@@ -12,6 +12,7 @@
 #include "core/user.h"
 #include "perfctr/fs/target.h"
 #include "perfctr/set/lifecycle.h"
+#include "perfctr/set/turns.h"
 
 #define SWEEP_INTERVAL HZ
 #define TARGET_CHARGE (sizeof(struct np_target) + PAGE_SIZE)
@@ -243,6 +244,8 @@ static int operate(struct np_target *target, enum np_op op,
 		return np_fail(why, -ESRCH, "the set has ended");
 	else if (op == NP_OP_RESUME)
 		np_set_start(set);
+	else if (op == NP_OP_NEXT)
+		np_turns_next(set);
 	else
 		np_set_reset(set);
 	return 0;

@@ -36,6 +36,7 @@ enum np_op {
 	NP_OP_RESUME,
 	NP_OP_RESET,
 	NP_OP_UNLINK,
+	NP_OP_NEXT,
 };
 
 /* All of these sleep.  A private target is one that nobody else can find. */

@@ -65,28 +65,30 @@ static int choosiest_first(const void *left, const void *right)
 }
 
 /* Tries the set on counters that only the samplers have taken from. */
-static unsigned int try_out(struct np_layout *layout,
-			    const struct np_want *wants, unsigned int nr)
+static unsigned int try_out(struct np_layout *layout, const struct np_set *set,
+			    u32 resting)
 {
 	s8 counters[NMIPROF_MAX_EVENTS];
 
 	*layout = (struct np_layout){ .free = np_pmu_free_counters() };
-	return np_layout_place(layout, wants, nr, counters);
+	return np_layout_place(layout, set->wants, set->nr_wants, resting,
+			       counters);
 }
 
 unsigned int np_counters_spare(const struct np_set *set)
 {
 	struct np_layout layout;
 
-	try_out(&layout, set ? set->wants : NULL, set ? set->nr_wants : 0);
+	if (!set)
+		return hweight_long(np_pmu_free_counters());
+	try_out(&layout, set, set->resting);
 	return hweight_long(layout.free & ~layout.busy);
 }
 
 static int encode(struct np_set *set, struct np_want *wants,
 		  struct np_error *why)
 {
-	struct np_layout layout;
-	unsigned int nr = 0, fit;
+	unsigned int nr = 0;
 
 	for (unsigned int i = 0; i < set->nr; i++) {
 		const struct np_item *item = &set->slots[i].item;
@@ -102,13 +104,6 @@ static int encode(struct np_set *set, struct np_want *wants,
 						      NULL;
 	}
 	sort(wants, nr, sizeof(*wants), choosiest_first, NULL);
-
-	fit = try_out(&layout, wants, nr);
-	if (fit < nr)
-		return np_fail(
-			why, -ENOSPC,
-			"only %u of these %u hardware events fit on the counters",
-			fit, nr);
 	return 0;
 }
 
@@ -150,8 +145,53 @@ static void put_pmu(struct np_set *set)
 	set->nr_wants = 0;
 }
 
-static void put_counters(struct np_set *set)
+static void stop_counters(struct np_set *set, u32 slots)
 {
+	for (unsigned int i = 0; i < set->nr; i++)
+		if (slots & set->started & BIT(i))
+			np_perf_counter_stop(set->slots[i].counter);
+	set->started &= ~slots;
+}
+
+/* Returns false if the kernel found no room for it. */
+static bool start_counter(struct np_set *set, unsigned int slot)
+{
+	if (!set->slots[slot].counter || set->started & BIT(slot))
+		return true;
+	set->started |= BIT(slot);
+	return np_perf_counter_start(set->slots[slot].counter);
+}
+
+void np_counters_run(struct np_set *set, u32 slots)
+{
+	stop_counters(set, ~slots);
+	for (unsigned int i = 0; i < set->nr; i++)
+		if (slots & BIT(i))
+			start_counter(set, i);
+}
+
+unsigned int np_counters_try(struct np_set *set, u32 slots)
+{
+	unsigned int left_out = 0;
+	struct np_layout layout;
+
+	if (set->hold.source == NP_SOURCE_PMU)
+		return try_out(&layout, set, ~slots);
+
+	stop_counters(set, ~slots);
+	for (unsigned int i = 0; i < set->nr; i++) {
+		if (slots & BIT(i) && !start_counter(set, i)) {
+			stop_counters(set, BIT(i));
+			left_out++;
+		}
+	}
+	return left_out;
+}
+
+static void put_perf(struct np_set *set)
+{
+	np_overflow_signal_close(set);
+	np_counters_run(set, 0);
 	for (unsigned int i = 0; i < set->nr; i++) {
 		if (set->slots[i].counter)
 			np_perf_counter_put(set->slots[i].counter);
@@ -159,42 +199,27 @@ static void put_counters(struct np_set *set)
 	}
 }
 
-/* Gets as many as it can, also when it fails. */
 static int get_counters(struct np_set *set, struct np_error *why)
 {
-	unsigned int nr = 0, fit = 0;
-	int err = 0;
-
 	for (unsigned int i = 0; i < set->nr; i++) {
 		struct np_slot *slot = &set->slots[i];
 		struct np_perf_counter *counter;
 
 		if (slot->item.kind != NP_HARDWARE)
 			continue;
-		nr++;
 		counter = np_perf_counter_get(&slot->item.event);
-		if (!IS_ERR(counter)) {
-			slot->counter = counter;
-			fit++;
-		} else if (PTR_ERR(counter) != -ENOSPC) {
-			err = np_fail(why, PTR_ERR(counter),
-				      "the kernel will not count %s",
-				      slot->item.event.name);
-		}
+		if (counter == ERR_PTR(-EXDEV))
+			return np_fail(
+				why, -EOPNOTSUPP,
+				"%s is not an event that each CPU counts for itself",
+				slot->item.event.name);
+		if (IS_ERR(counter))
+			return np_fail(why, PTR_ERR(counter),
+				       "the kernel will not count %s",
+				       slot->item.event.name);
+		slot->counter = counter;
 	}
-
-	if (!err && fit < nr)
-		return np_fail(
-			why, -ENOSPC,
-			"only %u of these %u hardware events fit on the counters that the kernel has left",
-			fit, nr);
-	return err;
-}
-
-static void put_perf(struct np_set *set)
-{
-	np_overflow_signal_close(set);
-	put_counters(set);
+	return 0;
 }
 
 static int get_perf(struct np_set *set, struct np_error *why)
@@ -204,35 +229,6 @@ static int get_perf(struct np_set *set, struct np_error *why)
 	if (err)
 		put_perf(set);
 	return err;
-}
-
-static void while_stopped(struct np_set *set, void (*change)(struct np_set *))
-{
-	bool was_running = set->running;
-
-	if (was_running)
-		np_cpus_stop(set);
-	change(set);
-	if (was_running)
-		np_cpus_start(set);
-}
-
-/* An event that has lost its place meanwhile shows that in its coverage. */
-static void regain_counters(struct np_set *set)
-{
-	struct np_error ignored;
-
-	get_counters(set, &ignored);
-}
-
-void np_counters_lend(struct np_set *set)
-{
-	while_stopped(set, put_counters);
-}
-
-void np_counters_regain(struct np_set *set)
-{
-	while_stopped(set, regain_counters);
 }
 
 /* The TSC knows no modes and raises no overflow, so it suits plain cycles. */
@@ -256,7 +252,16 @@ static bool stand_in_for_cycles(struct np_set *set)
 	return true;
 }
 
-/* Returns the number of hardware events; without any, it takes no hold. */
+/* The events of another PMU, such as msr, can do without the CPU's counters. */
+static bool needs_hold(const struct np_event *events, unsigned int nr)
+{
+	for (unsigned int i = 0; i < nr; i++)
+		if (np_event_takes_counter(&events[i]))
+			return true;
+	return false;
+}
+
+/* Returns the number of hardware events, or 0 if it has taken no hold. */
 static int hold_hardware(struct np_set *set, enum np_source_id source,
 			 struct np_error *why)
 {
@@ -273,8 +278,10 @@ static int hold_hardware(struct np_set *set, enum np_source_id source,
 	set->hold.owner = "perfctr";
 	set->hold.impersonal = true;
 	set->hold.discreet = set->subject.user;
-	if (nr)
+	if (needs_hold(events, nr))
 		err = np_hardware_get(&set->hold, source, events, nr, why);
+	else
+		nr = 0;
 	kfree(events);
 	return err ?: nr;
 }
@@ -290,15 +297,13 @@ int np_counters_get(struct np_set *set, enum np_source_id source,
 		    source == NP_SOURCE_AUTO && NP_HAVE_TSC &&
 		    stand_in_for_cycles(set))
 			return 0;
-		return nr;
+		return nr ?: get_perf(set, why);
 	}
 
 	if (set->hold.source == NP_SOURCE_PMU)
 		err = get_pmu(set, nr, why);
 	else
 		err = get_perf(set, why);
-	if (err == -ENOSPC)
-		np_hardware_name_holders(&set->hold, why);
 	if (err) {
 		np_hardware_put(&set->hold);
 		set->hold.source = NP_SOURCE_AUTO;
@@ -308,12 +313,11 @@ int np_counters_get(struct np_set *set, enum np_source_id source,
 
 void np_counters_put(struct np_set *set)
 {
-	if (set->hold.source == NP_SOURCE_AUTO)
-		return;
 	if (set->hold.source == NP_SOURCE_PMU)
 		put_pmu(set);
 	else
 		put_perf(set);
-	np_hardware_put(&set->hold);
+	if (set->hold.source != NP_SOURCE_AUTO)
+		np_hardware_put(&set->hold);
 	set->hold.source = NP_SOURCE_AUTO;
 }

@@ -5,14 +5,17 @@
 
 #include "perfctr/set/set.h"
 
-/* Both sleep, and the set is not running.  ENOSPC: its events do not fit. */
+/* These sleep. */
+
+/* The set is not running.  Whether its events fit is for turns.h to find. */
 int np_counters_get(struct np_set *set, enum np_source_id source,
 		    struct np_error *why);
 void np_counters_put(struct np_set *set);
 
-/* On the perf source: gives its counters up, or tries for them again. */
-void np_counters_lend(struct np_set *set);
-void np_counters_regain(struct np_set *set);
+/* Of the set's counters of the kernel's, runs those of @slots and no others. */
+void np_counters_run(struct np_set *set, u32 slots);
+/* The same for those that fit.  Returns how many of @slots, on any source, do not. */
+unsigned int np_counters_try(struct np_set *set, u32 slots);
 
 /* On the pmu source: those that neither a sampler nor @set, if any, needs. */
 unsigned int np_counters_spare(const struct np_set *set);

@@ -300,6 +300,11 @@ static bool counts_on(int cpu, void *set)
 	       READ_ONCE(per_cpu(cpu_sets.nr_machine, cpu));
 }
 
+void np_cpus_refresh(struct np_set *set)
+{
+	on_each_cpu_cond(counts_on, take_in, set, true);
+}
+
 static void fold_sets(struct np_set *const *sets, unsigned int nr,
 		      const struct np_set *only)
 {

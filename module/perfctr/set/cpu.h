@@ -29,6 +29,8 @@ void np_cpus_unreserve(struct np_set *set);
 /* Each returns once every CPU has taken in the change. */
 void np_cpus_start(struct np_set *set);
 void np_cpus_stop(struct np_set *set);
+/* The CPUs that are counting for @set take in a change of its turn. */
+void np_cpus_refresh(struct np_set *set);
 /* Brings the counts of @set, or of all sets if it is NULL, up to date. */
 void np_cpus_fold(struct np_set *set);
 

@@ -135,8 +135,9 @@ static noinline u64 read_indirect(const struct np_slot *slot,
 	*lost = 0;
 	switch (slot->item.kind) {
 	case NP_HARDWARE:
-		return np_perf_counter_read(slot->counter, count, elapsed,
-					    lost);
+		return np_perf_counter_read(count->resting ? NULL :
+							     slot->counter,
+					    count, elapsed, lost);
 	case NP_TASK_CLOCK:
 		count->start = local_clock();
 		return np_elapsed(start, count->start);
@@ -152,6 +153,14 @@ static noinline u64 read_indirect(const struct np_slot *slot,
 	default:
 		return 0;
 	}
+}
+
+static noinline void change_turn(struct np_cpu_counts *counts)
+{
+	counts->resting = READ_ONCE(counts->set->resting);
+	counts->placement.layout = NP_NO_LAYOUT;
+	for (unsigned int i = 0; i < counts->set->nr; i++)
+		counts->events[i].resting = counts->resting & BIT(i);
 }
 
 void np_cpu_counts_start(struct np_cpu_counts *counts, struct task_struct *task,
@@ -172,10 +181,14 @@ void np_cpu_counts_start(struct np_cpu_counts *counts, struct task_struct *task,
 		return;
 	}
 
+	if (unlikely(counts->resting != READ_ONCE(set->resting)))
+		change_turn(counts);
 	if (unlikely(!np_pmu_backend_suits(&counts->placement)) &&
 	    set->nr_wants)
-		counts->placement = np_pmu_backend_place(
-			set->wants, set->nr_wants, counts->events, busy);
+		counts->placement = np_pmu_backend_place(set->wants,
+							 set->nr_wants,
+							 counts->resting,
+							 counts->events, busy);
 
 	counts->time_start = np_tsc();
 	do {

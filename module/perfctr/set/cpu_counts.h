@@ -15,6 +15,7 @@
  * @seq: lets other CPUs read the sums
  * @cpu: where it is counting, or -1
  * @suspended: np_set.suspended, as it was when counting last started
+ * @resting: and so for np_set.resting
  * @placement: on the pmu source, the counters that it had last
  * @time: TSC ticks up to @time_start
  * @time_start: the last reading of the TSC
@@ -28,6 +29,7 @@ struct np_cpu_counts {
 	seqcount_t seq;
 	int cpu;
 	bool suspended;
+	u32 resting;
 	struct np_placement placement;
 	u64 time;
 	u64 time_start;

@@ -3,7 +3,6 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "core/access.h"
 #include "core/user.h"
 #include "perfctr/set/attach.h"
 #include "perfctr/set/counters.h"
@@ -15,6 +14,7 @@
 #include "perfctr/set/overflow_signal.h"
 #include "perfctr/set/rows.h"
 #include "perfctr/set/tracked_task.h"
+#include "perfctr/set/turns.h"
 
 static int check_scope(const struct np_spec *spec, enum np_scope scope,
 		       struct np_error *why)
@@ -46,15 +46,18 @@ static int check_rights(const struct np_spec *spec, const struct np_user *user,
 
 	for (unsigned int i = 0; i < spec->nr; i++) {
 		const struct np_item *item = &spec->items[i];
+		int err;
 
-		if (item->kind != NP_HARDWARE || !item->event.kernel)
+		if (item->kind != NP_HARDWARE)
 			continue;
-		if (!user)
-			return np_check_lockdown(why);
-		return np_fail(
-			why, -EACCES,
-			"counting %s in kernel mode needs CAP_PERFMON: use the suffix :u",
-			item->event.name);
+		if (user && item->event.kernel && !item->event.numbered)
+			return np_fail(
+				why, -EACCES,
+				"counting %s in kernel mode needs CAP_PERFMON: use the suffix :u",
+				item->event.name);
+		err = np_event_permit(&item->event, user, why);
+		if (err)
+			return err;
 	}
 	return 0;
 }
@@ -123,22 +126,6 @@ static int choose_cpus(struct np_set *set, const char *list,
 	return 0;
 }
 
-/* On the perf source, the set to be replaced may be all that is in the way. */
-static int get_counters(struct np_set *set, enum np_source_id source,
-			struct np_set *old, struct np_error *why)
-{
-	int err = np_counters_get(set, source, why);
-
-	if (err != -ENOSPC || !old || old->hold.source != NP_SOURCE_PERF)
-		return err;
-
-	np_counters_lend(old);
-	err = np_counters_get(set, source, why);
-	if (err)
-		np_counters_regain(old);
-	return err;
-}
-
 static int set_up(struct np_set *set, const struct np_spec *spec,
 		  const struct file *file, struct np_error *why)
 {
@@ -185,7 +172,9 @@ struct np_set *np_set_create(const struct np_spec *spec,
 	/* The counters come last, as nothing may fail once @old has lent its. */
 	err = set_up(set, spec, file, why);
 	if (!err)
-		err = get_counters(set, spec->source, old, why);
+		err = np_counters_get(set, spec->source, why);
+	if (!err)
+		err = np_turns_plan(set, old, why);
 	if (err) {
 		np_set_destroy(set);
 		return ERR_PTR(err);
@@ -200,6 +189,7 @@ void np_set_start(struct np_set *set)
 
 	np_set_stop(set);
 	np_overflow_signal_start(set);
+	np_turns_start(set);
 	np_cpus_start(set);
 }
 
@@ -209,6 +199,7 @@ void np_set_stop(struct np_set *set)
 		return;
 
 	np_cpus_stop(set);
+	np_turns_stop(set);
 	np_overflow_signal_stop(set);
 }
 

@@ -55,7 +55,7 @@ static inline bool np_page_mapped(const struct np_page *page)
  * @item: what was asked for
  * @stand_in: the TSC counts in place of cycles
  * @carried: taken over from the set before, by keep=
- * @counter: on the perf source, the kernel's counters for the event
+ * @counter: the kernel's counters for the event, unless we program one for it
  * @set: its owner
  * @overflow: with a period, raises its overflows on the pmu source
  * @nr_overflow_events: of @overflow_events
@@ -81,6 +81,7 @@ struct np_slot {
  * @reserved: it holds one of the places for the machine's sets
  * @nr: of @slots
  * @nr_wants: of @wants
+ * @resting: a bit for each slot that is to have no counter just now
  * @thread_counts: those of a thread, which is on one CPU at a time
  * @cpu_counts: else those of each CPU
  * @page: where the thread may read its counts, or NULL
@@ -102,6 +103,10 @@ struct np_slot {
  * @signal_owed: their signal is still to be sent
  * @suspend_work: leaves the NMI
  * @signal_work: leaves hard interrupt context, on PREEMPT_RT
+ * @started: a bit for each slot whose np_slot.counter it has started
+ * @nr_turns: of @turns; 0 if all of its events fit at once
+ * @turn: the present one
+ * @turns: the slots that count in each
  * @note: text that is kept for the set's users, or NULL
  * @charge: bytes charged to the user
  * @slots: in the order given
@@ -114,6 +119,7 @@ struct np_set {
 	bool reserved;
 	unsigned int nr;
 	unsigned int nr_wants;
+	u32 resting;
 	struct np_cpu_counts *thread_counts;
 	struct np_cpu_counts __percpu *cpu_counts;
 	struct np_page *page;
@@ -135,6 +141,10 @@ struct np_set {
 	unsigned int signal_owed;
 	struct irq_work suspend_work;
 	struct irq_work signal_work;
+	u32 started;
+	unsigned int nr_turns;
+	unsigned int turn;
+	u32 turns[NMIPROF_MAX_EVENTS];
 	char *note;
 	size_t charge;
 	struct np_slot slots[];

@@ -2,6 +2,7 @@
 /* Parses what is written to "control". */
 #include <linux/ctype.h>
 #include <linux/kernel.h>
+#include <linux/perf_event.h>
 #include <linux/signal.h>
 #include <linux/string.h>
 
@@ -26,6 +27,24 @@ static bool is_named(const char *word, size_t length, const char *name)
 	return strlen(name) == length && !strncmp(word, name, length);
 }
 
+static int parse_hardware(struct np_event *event, const char *word,
+			  struct np_error *why)
+{
+	int err = np_event_parse_any(event, word, why);
+
+	if (err)
+		return err;
+	if (event->precise)
+		return np_fail(why, -EINVAL, "%s: only samples can be precise",
+			       event->name);
+	/* The kernel's own kinds of event cannot be opened during CPU hotplug. */
+	if (!np_event_takes_counter(event) && event->type < PERF_TYPE_MAX)
+		return np_fail(why, -EOPNOTSUPP,
+			       "%s can be recorded, but not counted",
+			       event->name);
+	return 0;
+}
+
 static int parse_name(struct np_item *item, const char *word,
 		      struct np_error *why)
 {
@@ -47,7 +66,7 @@ static int parse_name(struct np_item *item, const char *word,
 		return 0;
 	}
 	item->kind = NP_HARDWARE;
-	return np_event_parse(&item->event, word, why);
+	return parse_hardware(&item->event, word, why);
 }
 
 static int parse_event(struct np_spec *spec, char *word, struct np_error *why)
@@ -69,6 +88,10 @@ static int parse_event(struct np_spec *spec, char *word, struct np_error *why)
 			why, -EINVAL,
 			"%s is not a hardware event, and takes no period",
 			name);
+	if (item->event.numbered)
+		return np_fail(
+			why, -EINVAL,
+			"only generic events and raw codes take a period");
 	if (kstrtouint(word, 10, &item->period) ||
 	    item->period < NP_MIN_SIGNAL_PERIOD ||
 	    item->period > NP_PMU_MAX_PERIOD)
@@ -109,6 +132,23 @@ static bool parse_function(struct np_spec *spec, char *value)
 	*colon = '\0';
 	spec->function_path = value;
 	spec->options.in_function = true;
+	return true;
+}
+
+/* Groups that overlap become one. */
+static bool parse_together(struct np_spec *spec, const char *value)
+{
+	u32 given, group;
+
+	if (kstrtouint(value, 0, &given) || given >> NMIPROF_MAX_EVENTS)
+		return false;
+	group = given;
+	for (unsigned int i = 0; i < NMIPROF_MAX_EVENTS; i++)
+		if (given & BIT(i))
+			group |= spec->items[i].together;
+	for (unsigned int i = 0; i < NMIPROF_MAX_EVENTS; i++)
+		if (group & BIT(i))
+			spec->items[i].together = group;
 	return true;
 }
 
@@ -153,6 +193,9 @@ static int parse_option(struct np_spec *spec, const char *key, char *value,
 	} else if (!strcmp(key, "keep")) {
 		wanted = "a 32-bit mask";
 		valid = !kstrtouint(value, 0, &spec->keep);
+	} else if (!strcmp(key, "together")) {
+		wanted = "a mask of events";
+		valid = parse_together(spec, value);
 	} else if (!strcmp(key, "function")) {
 		wanted = "PATH:OFFSET";
 		valid = parse_function(spec, value);
@@ -186,6 +229,8 @@ static int parse_word(void *arg, const char *key, char *value,
 		spec->exclusive = true;
 	else if (!strcmp(key, "stopped"))
 		spec->stopped = true;
+	else if (!strcmp(key, "turns"))
+		spec->options.may_take_turns = true;
 	else /* The word lies in the text, which is ours to cut up. */
 		return parse_events(spec, (char *)key, why);
 	return 0;
@@ -209,6 +254,15 @@ int np_spec_parse(struct np_spec *spec, char *text, struct np_error *why)
 	if (has_period != (spec->options.signal != 0))
 		return np_fail(why, -EINVAL,
 			       "EVENT/PERIOD and signal= need each other");
+	if (has_period && spec->options.may_take_turns)
+		return np_fail(why, -EINVAL,
+			       "a set with a period cannot take turns");
+	for (unsigned int i = spec->nr; i < NMIPROF_MAX_EVENTS; i++)
+		if (spec->items[i].together)
+			return np_fail(
+				why, -EINVAL,
+				"together= has bit %u, but there are %u events",
+				i, spec->nr);
 	if (spec->options.from_exec && spec->options.until_exec)
 		return np_fail(
 			why, -EINVAL,

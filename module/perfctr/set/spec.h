@@ -27,11 +27,13 @@ enum np_split {
  * @event: only its name has a meaning, unless @kind is NP_HARDWARE
  * @kind: what counts it
  * @period: events between overflow signals, or 0
+ * @together: a bit for each event of the list that must have the same turns
  */
 struct np_item {
 	struct np_event event;
 	enum np_kind kind;
 	u32 period;
+	u32 together;
 };
 
 /* The options that a set needs for as long as it lives. */
@@ -42,6 +44,7 @@ struct np_options {
 	bool from_exec;
 	bool until_exec;
 	bool in_function;
+	bool may_take_turns;
 };
 
 /* Its strings point into the text that was parsed. */

@@ -106,8 +106,8 @@ test_status_and_output() {
 test_refusals_come_before_the_command() {
 	load
 	assert_fails "unknown event 'bogus'" opctl count -e bogus touch ran
-	assert_fails 'only [34] of these 8' \
-		opctl count -e r1,r2,r3,r4,r5,r6,r7,r8 touch ran
+	assert_fails 'its group do not fit' \
+		opctl count -e '{r1,r2,r3,r4,r5,r6,r7,r8}' touch ran
 	assert_fails 'no task 99999' opctl count -p 99999 touch ran
 	assert_fails 'no function nowhere' opctl count --function nowhere touch ran
 	test ! -e ran

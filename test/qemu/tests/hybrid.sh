@@ -51,6 +51,8 @@ test_overflow_signal_on_each_kind_of_core() {
 test_event_that_needs_a_second_register() {
 	load
 	assert_refused 'r1b7 needs a second register' event=r1b7
+	taskset 1 opctl count --tsv -o counts -e cpu_core/config=0x1b7,config1=1/ hot_loop 1000000
+	assert_grep '^[1-9][0-9]*.cpu_core.*100.00' counts
 }
 
 test_skid_stays_out_of_the_kernels_bins() {

@@ -5,11 +5,11 @@
 #include <sys/param.h>
 
 #include "lib/analysis/gmon.h"
+#include "lib/base/clock.h"
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 
 #define BIN_BYTES 2 /* the finest that gprof can use */
-#define NS_PER_SECOND 1000000000
 #define MAX_SPAN (1 << 30)
 
 struct hit {

@@ -20,33 +20,37 @@ static bool print_interval(const struct count_result *result, void *data)
 
 /* A mean and variance that are updated run by run, by Welford's method. */
 struct moments {
+	unsigned int nr;
 	long double mean;
 	long double squares;
 };
 
-static uint64_t add_run(struct moments *moments, uint64_t value,
-			unsigned int nr)
+static uint64_t add_run(struct moments *moments, long double value)
 {
-	long double deviation = (long double)value - moments->mean;
+	long double deviation = value - moments->mean;
 
-	moments->mean += deviation / nr;
-	moments->squares += deviation * ((long double)value - moments->mean);
+	moments->mean += deviation / ++moments->nr;
+	moments->squares += deviation * (value - moments->mean);
 	return (uint64_t)(moments->mean + 0.5);
 }
 
-static double spread(const struct moments *moments, unsigned int nr)
+static double spread(const struct moments *moments)
 {
-	if (nr < 2 || moments->mean <= 0)
+	if (moments->nr < 2 || moments->mean <= 0)
 		return 0;
-	return (double)(100 * sqrtl(moments->squares / (nr - 1)) /
+	return (double)(100 * sqrtl(moments->squares / (moments->nr - 1)) /
 			moments->mean);
 }
 
-/* Stops at a run that fails.  The coverage is that of the worst run. */
+/*
+ * Stops at a run that fails.  The coverage is that of the worst run, or with turns
+ * that of all.  The spread is the estimates', which does not depend on the turns.
+ */
 static struct count_outcome repeat(struct count_job *job,
 				   struct count_result *mean)
 {
 	struct moments counts[NMIPROF_MAX_EVENTS] = {}, time = {}, calls = {};
+	struct moments estimates[NMIPROF_MAX_EVENTS] = {};
 	struct count_outcome outcome;
 	unsigned int nr = 0;
 
@@ -59,16 +63,17 @@ static struct count_outcome repeat(struct count_job *job,
 		job->request.nr_events = run.nr_events;
 		job->request.nr_optional = 0;
 
-		mean->nanoseconds = add_run(&time, run.nanoseconds, nr);
-		mean->calls = add_run(&calls, run.calls, nr);
+		mean->nanoseconds = add_run(&time, run.nanoseconds);
+		mean->calls = add_run(&calls, run.calls);
 		for (size_t i = 0; i < run.nr_events; i++) {
-			struct count_value *value = &mean->total[i];
+			struct count_value value = run.total[i];
 
-			value->count =
-				add_run(&counts[i], run.total[i].count, nr);
-			value->coverage =
-				fmin(value->coverage, run.total[i].coverage);
-			job->layout.spread[i] = spread(&counts[i], nr);
+			if (nr > 1)
+				value_add(&mean->total[i], value);
+			mean->total[i].count = add_run(&counts[i], value.count);
+			if (value.coverage > 0)
+				add_run(&estimates[i], value_estimate(value));
+			job->layout.spread[i] = spread(&estimates[i]);
 		}
 	} while (nr < job->runs && !outcome.status && !outcome.interrupted);
 
@@ -78,7 +83,7 @@ static struct count_outcome repeat(struct count_job *job,
 	return outcome;
 }
 
-/* Returns whether every event was counted. */
+/* Returns whether every event was counted, but for extras that missed their turn. */
 static bool explain(const struct count_job *job,
 		    const struct count_result *result)
 {
@@ -89,23 +94,17 @@ static bool explain(const struct count_job *job,
 			warnx("there are no counters, so cycles are ticks of the TSC");
 		if (result->total[i].coverage > 0)
 			continue;
-		warnx("%s was not counted: samplers or older sets had every counter",
-		      escape(job->layout.labels[i]));
-		complete = false;
+		warnx("%s was not counted: %s", escape(job->layout.labels[i]),
+		      result->total[i].time ?
+			      "it never had a turn on a counter" :
+			      "samplers or older sets had every counter");
+		if (i < job->nr_named || !result->in_turns)
+			complete = false;
 	}
 	if (job->request.function && !result->calls)
 		warnx("%s was never called; it may have been inlined",
 		      escape(job->request.function));
 	return complete;
-}
-
-static void free_job(struct count_job *job)
-{
-	for (size_t i = 0; i < NMIPROF_MAX_EVENTS; i++) {
-		free(job->request.events[i]);
-		free(job->layout.labels[i]);
-	}
-	free(job->request.pids);
 }
 
 static int count_to(FILE *out, int argc, char **argv)
@@ -136,7 +135,7 @@ static int count_to(FILE *out, int argc, char **argv)
 	if (!explain(&job, &result) && !status)
 		status = EXIT_FAILURE;
 	free(result.rows);
-	free_job(&job);
+	count_job_free(&job);
 	return status;
 }
 

@@ -5,10 +5,11 @@
 #include <inttypes.h>
 #include <perfctr-region.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "lib/base/clock.h"
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/client/module.h"
@@ -16,15 +17,23 @@
 #include "opctl/child.h"
 #include "opctl/count/engine.h"
 #include "opctl/count/function.h"
+#include "opctl/count/package.h"
 
 #define NS_PER_MS 1000000ULL
-#define NS_PER_SECOND 1000000000ULL
 /* How often to look whether tasks that are not our children have ended. */
 #define WATCH_NS (100 * NS_PER_MS)
+
+#define SHORTEST_TURN_NS NS_PER_MS
+#define LONGEST_TURN_NS (20 * NS_PER_MS)
+/* A turn is this small a part of the run so far, and of an interval. */
+#define TURNS_IN_STRETCH 32
+/* But it lasts so many times as long as the change of turn did. */
+#define TURN_TO_CHANGE 10
 
 /**
  * struct run - one call of count_run()
  * @nr_events: of the request's, those that are being counted
+ * @turn_ends_ns: UINT64_MAX if the events fit at once
  * @child: its pid is 0 if there is no command, or it has been waited for
  * @previous: the counts at the end of the last interval
  */
@@ -33,6 +42,8 @@ struct run {
 	size_t nr_events;
 	int *sets;
 	size_t nr_sets;
+	struct package_counters packages;
+	uint64_t turn_ends_ns;
 	struct child child;
 	sigset_t signals;
 	uint64_t start_ns;
@@ -42,10 +53,7 @@ struct run {
 
 static uint64_t now_ns(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
+	return clock_ns(CLOCK_MONOTONIC);
 }
 
 static bool counts_command(const struct count_request *request)
@@ -59,6 +67,7 @@ static char *control_text(const struct run *run,
 	static const char *const splits[] = {
 		[COUNT_TOTAL_ONLY] = "",
 		[COUNT_BY_CPU] = " by=cpu",
+		[COUNT_BY_PACKAGE] = " by=cpu",
 		[COUNT_BY_PROCESS] = " by=process",
 		[COUNT_BY_THREAD] = " by=thread",
 	};
@@ -79,8 +88,15 @@ static char *control_text(const struct run *run,
 	if (request->function)
 		fprintf(words, " function=/proc/self/fd/%d:%#" PRIx64, site->fd,
 			site->offset);
+	if (request->turns)
+		fputs(" turns", words);
+	for (size_t i = 0; request->turns && i < request->nr_groups; i++)
+		fprintf(words, " together=%#x",
+			request->groups[i] & ((1U << run->nr_events) - 1));
+	/* A package's event is not the module's to count, but keeps its place. */
 	for (size_t i = 0; i < run->nr_events; i++)
-		fprintf(words, " %s", request->events[i]);
+		fprintf(words, " %s",
+			request->of_package[i] ? "tsc" : request->events[i]);
 	xclose_memstream(words);
 	return text;
 }
@@ -188,7 +204,42 @@ static void read_sets(const struct run *run, struct count_result *result)
 		result_add_state(result, text);
 		free(text);
 	}
+	if (run->request->split == COUNT_BY_PACKAGE)
+		for (size_t i = 0; i < result->nr_rows; i++)
+			result->rows[i].id = package_of(result->rows[i].id);
 	result_merge_rows(result, compare_row_keys);
+	package_counters_read(&run->packages, result);
+}
+
+static bool takes_turns(const struct run *run)
+{
+	struct count_result result;
+
+	if (!run->request->turns)
+		return false;
+	read_sets(run, &result);
+	free(result.rows);
+	return result.in_turns;
+}
+
+/*
+ * Turns are short at first, so that a short command has them all, and then grow,
+ * to disturb it less.  They vary, so as not to fall into step with it.
+ */
+static void next_turn(struct run *run)
+{
+	uint64_t interval = run->request->interval_ms * NS_PER_MS;
+	uint64_t busy = clock_ns(CLOCK_THREAD_CPUTIME_ID);
+	uint64_t stretch = now_ns() - run->start_ns, length;
+
+	tell_sets(run, "next");
+	if (interval)
+		stretch = MIN(stretch, interval);
+	length = MAX(stretch / TURNS_IN_STRETCH, SHORTEST_TURN_NS);
+	length = MIN(length, LONGEST_TURN_NS);
+	length = MAX(length, (clock_ns(CLOCK_THREAD_CPUTIME_ID) - busy) *
+				     TURN_TO_CHANGE);
+	run->turn_ends_ns = now_ns() + length / 2 + lrand48() % length;
 }
 
 /* Returns whether to go on. */
@@ -245,9 +296,12 @@ static bool await_end(struct run *run)
 	for (;;) {
 		uint64_t look = watching ? now_ns() + WATCH_NS : UINT64_MAX;
 
-		if (!await_signal(run, look < due ? look : due) ||
+		if (!await_signal(run,
+				  MIN(MIN(look, due), run->turn_ends_ns)) ||
 		    (watching && !tell_sets(run, "resume")))
 			return true;
+		if (now_ns() >= run->turn_ends_ns)
+			next_turn(run);
 		if (!interval || now_ns() < due)
 			continue;
 		if (!end_interval(run))
@@ -293,7 +347,7 @@ struct count_outcome count_run(const struct count_request *request,
 	struct run run = { .request = request,
 			   .nr_events = request->nr_events };
 	sigset_t old_mask;
-	bool wants_rest;
+	bool in_turns, wants_rest;
 
 	if (request->argv)
 		child_check(request->argv[0]);
@@ -303,13 +357,20 @@ struct count_outcome count_run(const struct count_request *request,
 		child_start(&run.child, request->argv, &old_mask, false);
 
 	add_sets(&run);
+	package_counters_open(&run.packages, request->of_package,
+			      run.nr_events);
+	in_turns = takes_turns(&run);
 	tell_sets(&run, "resume");
+	package_counters_enable(&run.packages, true);
 	run.start_ns = now_ns();
+	run.turn_ends_ns = in_turns ? run.start_ns + SHORTEST_TURN_NS :
+				      UINT64_MAX;
 	if (request->argv)
 		release_command(&run);
 
 	wants_rest = await_end(&run) && request->interval_ms;
 	tell_sets(&run, "stop");
+	package_counters_enable(&run.packages, false);
 	read_sets(&run, result);
 	if (wants_rest)
 		end_interval(&run);
@@ -318,6 +379,7 @@ struct count_outcome count_run(const struct count_request *request,
 	for (size_t i = 0; i < run.nr_sets; i++)
 		close(run.sets[i]);
 	free(run.sets);
+	package_counters_close(&run.packages);
 	free(run.previous.rows);
 	sigprocmask(SIG_SETMASK, &old_mask, NULL);
 	if (run.child.pid)

@@ -10,10 +10,13 @@
 
 #include "opctl/count/result.h"
 
+struct sysfs_event;
+
 /* What each row of a result stands for.  All but the first need privilege. */
 enum count_split {
 	COUNT_TOTAL_ONLY,
 	COUNT_BY_CPU,
+	COUNT_BY_PACKAGE,
 	COUNT_BY_PROCESS,
 	COUNT_BY_THREAD,
 };
@@ -21,8 +24,12 @@ enum count_split {
 /**
  * struct count_request - what to count
  * @events: in the module's spelling; see event_translate()
+ * @of_package: for an event that a package's CPUs share, what it stands for.  It is
+ *	counted on all packages, and allows no @split but by package
  * @nr_optional: so many of the last may be left out, with a warning, if they
  *	cannot be counted
+ * @turns: let the events take turns if they do not fit at once
+ * @groups: each has a bit for some events that must then have the same turns
  * @source: "pmu" or "perf", or NULL for the first that works
  * @machine: count on all CPUs
  * @cpus: or then on this list of them
@@ -38,8 +45,12 @@ enum count_split {
  */
 struct count_request {
 	char *events[NMIPROF_MAX_EVENTS];
+	struct sysfs_event *of_package[NMIPROF_MAX_EVENTS];
 	size_t nr_events;
 	size_t nr_optional;
+	bool turns;
+	uint32_t groups[NMIPROF_MAX_EVENTS];
+	size_t nr_groups;
 	const char *source;
 	bool machine;
 	const char *cpus;

@@ -10,6 +10,8 @@
 #include "libperfctr/files.h"
 #include "opctl/commands.h"
 #include "opctl/count/options.h"
+#include "opctl/count/package.h"
+#include "opctl/count/ratio.h"
 #include "opctl/event_name.h"
 
 #define MAX_RUNS 100000
@@ -30,15 +32,18 @@ static const char help[] =
 	"  -I, --interval MS      print the counts of each interval\n"
 	"      --function SYM     count only inside SYM, or SYM@FILE\n"
 	"      --sort KEY         rank by the first event: pid, tid, comm, cgroup, cpu\n"
+	"                         or package\n"
 	"      --source SOURCE    pmu or perf, not the first that works\n"
 	"      --tsv              print COUNT, EVENT and COVERAGE between tabs\n"
 	"  -x, --field-separator SEP  print the columns of perf stat -x\n"
 	"  -o, --output FILE      write to FILE, not to standard output\n"
 	"  -h, --help             show this text\n\n"
+	"More events than counters take turns; those in {braces} have the same turns.\n"
 	"'opctl stat' is the same, but writes to standard error, as perf does.\n\n"
 	"Examples:\n"
 	"  opctl count -r 5 -e cycles,instructions ./prog\n"
-	"  opctl count -a -e cache-misses --sort pid sleep 10\n";
+	"  opctl count -a -e cache-misses --sort pid sleep 10\n"
+	"  opctl count -e uncore_imc/cas_count_read/ sleep 1\n";
 
 static const struct {
 	const char *name;
@@ -49,55 +54,99 @@ static const struct {
 	[SORT_COMM] = { "comm", COUNT_BY_PROCESS },
 	[SORT_CGROUP] = { "cgroup", COUNT_BY_PROCESS },
 	[SORT_CPU] = { "cpu", COUNT_BY_CPU },
+	[SORT_PACKAGE] = { "package", COUNT_BY_PACKAGE },
 };
+
+/* Takes its label and unit.  Returns the event if it is a package's. */
+static struct sysfs_event *look_up(struct count_layout *layout, size_t index,
+				   const char *name)
+{
+	struct sysfs_event *event = xmalloc(sizeof(*event));
+
+	sysfs_event_parse(event, name);
+	layout->scales[index] = event->scale;
+	if (event->unit)
+		layout->units[index] = xstrdup(event->unit);
+	if (event->label) {
+		free(layout->labels[index]);
+		layout->labels[index] = xstrdup(event->label);
+	}
+	if (!event->boxes->cpumask) {
+		sysfs_event_free(event);
+		free(event);
+		return NULL;
+	}
+	if (strrchr(name, '/')[1])
+		die("%s: an event of a whole package takes no modifier",
+		    escape(name));
+	return event;
+}
 
 static void add_event(struct count_job *job, const char *name)
 {
 	struct count_request *request = &job->request;
+	size_t index = request->nr_events++;
 
-	if (request->nr_events == NMIPROF_MAX_EVENTS)
+	if (index == NMIPROF_MAX_EVENTS)
 		die("cannot count more than %d events", NMIPROF_MAX_EVENTS);
-	job->layout.labels[request->nr_events] = xstrdup(name);
-	/* For counting, perf's two clocks are one. */
-	request->events[request->nr_events++] = event_translate(
-		strcmp(name, "cpu-clock") != 0 ? name : "task-clock");
+	job->layout.labels[index] = xstrdup(name);
+	job->layout.scales[index] = 1;
+	if (strchr(name, '/'))
+		request->of_package[index] = look_up(&job->layout, index, name);
+
+	if (request->of_package[index])
+		request->events[index] = xstrdup(name);
+	else if (!strcmp(name,
+			 "cpu-clock")) /* For counting, perf's two are one. */
+		request->events[index] = xstrdup("task-clock");
+	else
+		request->events[index] = event_translate(name);
 }
 
-/* All events are counted together, so perf's braces around a group say nothing. */
-static void add_group_member(struct count_job *job, const char *item)
+/* Braces make a group, as in perf. */
+static void add_events(struct count_job *job, char *list)
 {
-	const char *start = item + (*item == '{'), *brace = strchr(start, '}');
-	char *name = xstrndup(start, strcspn(start, "}"));
+	struct count_request *request = &job->request;
+	bool in_group = false;
+	uint32_t group = 0;
+	char *name, *brace;
 
-	if (brace && brace[1])
-		usage_error("put '%s' after each event, not after the group",
-			    escape(brace + 1));
-	add_event(job, name);
-	free(name);
+	while ((name = event_next(&list))) {
+		if (*name == '{' && !in_group) {
+			in_group = true;
+			name++;
+		}
+		brace = in_group ? strchr(name, '}') : NULL;
+		if (brace && brace[1])
+			usage_error(
+				"put '%s' after each event, not after the group",
+				escape(brace + 1));
+		if (brace)
+			*brace = '\0';
+		add_event(job, name);
+		if (in_group)
+			group |= 1U << (request->nr_events - 1);
+		if (brace) {
+			request->groups[request->nr_groups++] = group;
+			in_group = false;
+			group = 0;
+		}
+	}
+	if (in_group)
+		usage_error("a group lacks its '}'");
 }
 
-static void add_task(struct count_job *job, const char *text)
-{
-	*ARRAY_APPEND(job->request.pids, job->request.nr_pids) =
-		(pid_t)parse_option_number(job->request.threads ? "-t" : "-p",
-					   text, 1, INT_MAX);
-}
-
-static void add_each(struct count_job *job, char *list,
-		     void (*add)(struct count_job *job, const char *item))
+static void add_tasks(struct count_request *request, char *list, bool threads)
 {
 	const char *item;
 
-	while ((item = strsep(&list, ",")))
-		add(job, item);
-}
-
-static void add_tasks(struct count_job *job, char *list, bool threads)
-{
-	if (job->request.nr_pids && job->request.threads != threads)
+	if (request->nr_pids && request->threads != threads)
 		usage_error("-p and -t exclude each other");
-	job->request.threads = threads;
-	add_each(job, list, add_task);
+	request->threads = threads;
+	while ((item = strsep(&list, ",")))
+		*ARRAY_APPEND(request->pids, request->nr_pids) =
+			(pid_t)parse_option_number(threads ? "-t" : "-p", item,
+						   1, INT_MAX);
 }
 
 static bool is_privileged(void)
@@ -137,7 +186,7 @@ static void add_default_events(struct count_job *job)
 	bool has_counters, user_only;
 
 	module_load();
-	add_each(job, software, add_event);
+	add_events(job, software);
 	has_counters = event_is_countable("instructions");
 	if (!has_counters && !is_privileged())
 		return;
@@ -193,8 +242,34 @@ static void set_sort(struct count_job *job, const char *key)
 			return;
 		}
 	}
-	usage_error("--sort takes pid, tid, comm, cgroup or cpu, not '%s'",
-		    escape(key));
+	usage_error(
+		"--sort takes pid, tid, comm, cgroup, cpu or package, not '%s'",
+		escape(key));
+}
+
+/* With no event but the packages', it is the machine that is counted, as in perf. */
+static void suit_package_events(struct count_job *job)
+{
+	struct count_request *request = &job->request;
+	struct count_layout *layout = &job->layout;
+	size_t nr = 0;
+
+	for (size_t i = 0; i < request->nr_events; i++) {
+		if (!request->of_package[i])
+			continue;
+		if (request->cpus || request->function ||
+		    (layout->sort && layout->sort != SORT_PACKAGE))
+			usage_error(
+				"%s is an event of a whole package, so it suits neither -C, --function nor any --sort but package",
+				escape(layout->labels[i]));
+		nr++;
+	}
+	if (!nr || nr < request->nr_events || job->detail || request->nr_pids)
+		return;
+	request->machine = true;
+	if (!layout->tsv && !layout->separator && !job->runs &&
+	    has_several_packages())
+		set_sort(job, "package");
 }
 
 static void check_job(const struct count_job *job)
@@ -216,7 +291,7 @@ static void check_job(const struct count_job *job)
 		usage_error("-r cannot be used with -I or --sort");
 	if (job->layout.separator &&
 	    (job->layout.tsv ||
-	     (job->layout.sort && job->layout.sort != SORT_CPU)))
+	     (job->layout.sort && !is_sort_by_place(job->layout.sort))))
 		usage_error(
 			"give -x or --tsv; only --tsv can name tasks and cgroups");
 	if (source && strcmp(source, "auto") != 0 &&
@@ -228,6 +303,7 @@ static void check_job(const struct count_job *job)
 enum {
 	OPTION_FUNCTION = 256,
 	OPTION_IGNORED,
+	OPTION_PER_SOCKET,
 	OPTION_PER_THREAD,
 	OPTION_SORT,
 	OPTION_SOURCE,
@@ -256,6 +332,7 @@ static const struct option long_options[] = {
 	{ "interval-print", required_argument, NULL, 'I' },
 	{ "no-aggr", no_argument, NULL, 'A' },
 	{ "null", no_argument, NULL, 'n' },
+	{ "per-socket", no_argument, NULL, OPTION_PER_SOCKET },
 	{ "per-thread", no_argument, NULL, OPTION_PER_THREAD },
 	{ "big-num", no_argument, NULL, OPTION_IGNORED },
 	{ "group", no_argument, NULL, OPTION_IGNORED },
@@ -271,7 +348,7 @@ static void take_option(struct count_job *job, int option)
 
 	switch (option) {
 	case 'e':
-		add_each(job, optarg, add_group_member);
+		add_events(job, optarg);
 		break;
 	case 'n':
 		add_event(job, "task-clock");
@@ -291,7 +368,7 @@ static void take_option(struct count_job *job, int option)
 		break;
 	case 'p':
 	case 't':
-		add_tasks(job, optarg, option == 't');
+		add_tasks(request, optarg, option == 't');
 		break;
 	case 'i':
 		request->no_inherit = true;
@@ -311,6 +388,9 @@ static void take_option(struct count_job *job, int option)
 		break;
 	case 'A':
 		set_sort(job, "cpu");
+		break;
+	case OPTION_PER_SOCKET:
+		set_sort(job, "package");
 		break;
 	case OPTION_PER_THREAD:
 		set_sort(job, "tid");
@@ -350,9 +430,28 @@ void count_parse_options(struct count_job *job, int argc, char **argv)
 		take_option(job, option);
 	if (optind < argc)
 		job->request.argv = argv + optind;
+	suit_package_events(job);
 	check_job(job);
-	if (!job->request.nr_events)
+
+	job->nr_named = job->request.nr_events;
+	if (!job->nr_named)
 		add_default_events(job);
 	if (job->detail)
 		add_detailed_events(job);
+	/* Those who ask for nothing get what can be counted exactly. */
+	job->request.turns = job->nr_named || job->detail;
+	ratio_pair_events(&job->request);
+}
+
+void count_job_free(struct count_job *job)
+{
+	for (size_t i = 0; i < NMIPROF_MAX_EVENTS; i++) {
+		if (job->request.of_package[i])
+			sysfs_event_free(job->request.of_package[i]);
+		free(job->request.of_package[i]);
+		free(job->request.events[i]);
+		free(job->layout.labels[i]);
+		free(job->layout.units[i]);
+	}
+	free(job->request.pids);
 }

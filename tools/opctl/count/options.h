@@ -8,6 +8,7 @@
 struct count_job {
 	struct count_request request;
 	struct count_layout layout;
+	size_t nr_named; /* of the events, those that the user gave */
 	unsigned int runs;
 	unsigned int detail; /* how often -d was given */
 	const char *output;
@@ -15,5 +16,6 @@ struct count_job {
 
 /* Loads the module if the events depend on it.  Dies on an error. */
 void count_parse_options(struct count_job *job, int argc, char **argv);
+void count_job_free(struct count_job *job);
 
 #endif

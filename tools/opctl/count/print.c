@@ -7,28 +7,26 @@
 #include "lib/base/util.h"
 #include "opctl/count/print.h"
 #include "opctl/count/rank.h"
+#include "opctl/count/ratio.h"
 
 #define COUNT_WIDTH 16
-#define FULL_COVERAGE 100.0
+#define FIGURE_SIZE 32
 
-/* A figure shown beside @event: @scale times its count over that of @base. */
-static const struct {
-	const char *event;
-	const char *base;
-	double scale;
+/* The kernel's units that make a familiar rate, and what one a second is in it. */
+static const struct rate {
 	const char *unit;
-} ratios[] = {
-	{ "instructions", "cycles", 1, " instructions a cycle" },
-	{ "cycles", "task-clock", 1, " GHz" },
-	{ "branch-misses", "branches", 100, "% of branches" },
-	{ "cache-misses", "cache-references", 100, "% of cache references" },
-	{ "cache-misses", "instructions", 1000, " in 1000 instructions" },
-	{ "L1-dcache-load-misses", "L1-dcache-loads", 100, "% of loads" },
-	{ "LLC-load-misses", "LLC-loads", 100, "% of loads" },
-	{ "dTLB-load-misses", "dTLB-loads", 100, "% of loads" },
-	{ "stalled-cycles-frontend", "cycles", 100, "% of cycles" },
-	{ "stalled-cycles-backend", "cycles", 100, "% of cycles" },
-	{ "branches", "instructions", 100, "% of instructions" },
+	double factor;
+	const char *name;
+} rates[] = {
+	{ "MiB", 1.048576, "MB/s" },
+	{ "MB", 1, "MB/s" },
+	{ "Bytes", 1e-6, "MB/s" },
+	{ "Joules", 1, "W" },
+};
+
+/* A count as text. */
+struct figure {
+	char text[FIGURE_SIZE];
 };
 
 static const char *label(const struct count_layout *layout,
@@ -39,78 +37,119 @@ static const char *label(const struct count_layout *layout,
 }
 
 /* An event that never had a counter has no count, not one of zero. */
-static void print_count(FILE *out, int width, struct count_value value)
+static struct figure count_of(const struct count_layout *layout, size_t event,
+			      struct count_value value)
 {
-	if (value.coverage > 0)
-		fprintf(out, "%*" PRIu64, width, value.count);
-	else
-		fprintf(out, "%*s", width, "-");
+	struct figure figure = { "-" };
+
+	if (value.coverage > 0 && layout->scales[event] == 1)
+		snprintf(figure.text, FIGURE_SIZE, "%" PRIu64, value.count);
+	else if (value.coverage > 0)
+		snprintf(figure.text, FIGURE_SIZE, "%.2f",
+			 (double)value.count * layout->scales[event]);
+	return figure;
 }
 
-/* Counts can be compared only if they are whole and in the same modes. */
-static double find_base(const struct count_layout *layout,
-			const struct count_result *result, const char *base,
-			const char *modes)
+/* A whole count is its own estimate. */
+static struct figure estimate_of(const struct count_layout *layout,
+				 size_t event, struct count_value value)
 {
-	for (size_t i = 0; i < result->nr_events; i++) {
-		const char *name = layout->request->events[i];
+	if (value_is_estimated(value))
+		value.count = (uint64_t)(value_estimate(value) + 0.5);
+	else if (value.coverage < FULL_COVERAGE)
+		value.coverage = 0;
+	return count_of(layout, event, value);
+}
 
-		if (!strncmp(name, base, strlen(base)) &&
-		    !strcmp(name + strlen(base), modes) &&
-		    result->total[i].coverage == FULL_COVERAGE)
-			return (double)result->total[i].count;
+/* Returns its unit, or NULL if there is none. */
+static const char *rate_of(const struct count_layout *layout,
+			   const struct count_result *result, size_t event,
+			   struct count_value value, double *rate)
+{
+	const char *unit = layout->units[event];
+
+	if (!unit || value.coverage <= 0 || !result->nanoseconds)
+		return NULL;
+	for (size_t i = 0; i < ARRAY_SIZE(rates); i++) {
+		if (strcmp(unit, rates[i].unit) != 0)
+			continue;
+		*rate = value_estimate(value) * layout->scales[event] *
+			rates[i].factor * 1e9 / (double)result->nanoseconds;
+		return rates[i].name;
 	}
-	return 0;
+	return NULL;
 }
 
 /* For the caller to free; NULL if there is none. */
 static char *derive(const struct count_layout *layout,
 		    const struct count_result *result, size_t event)
 {
-	const char *name = layout->request->events[event];
-	double count = (double)result->total[event].count;
-	size_t length = strcspn(name, ":");
+	struct count_value value = result->total[event];
+	double rate = 0;
+	const char *unit = rate_of(layout, result, event, value, &rate);
 
+	if (unit)
+		return xasprintf("%s%.2f %s",
+				 value_is_estimated(value) ? "about " : "",
+				 rate, unit);
 	if (result->from_tsc[event])
 		return xstrdup("from the TSC: there are no counters");
-	if (!strcmp(name, "task-clock") && result->nanoseconds)
+	if (!strcmp(layout->request->events[event], "task-clock") &&
+	    result->nanoseconds)
 		return xasprintf("%.2f CPUs; in nanoseconds",
-				 count / (double)result->nanoseconds);
+				 (double)value.count /
+					 (double)result->nanoseconds);
+	return ratio_describe(layout->request, result, event);
+}
 
-	for (size_t i = 0; i < ARRAY_SIZE(ratios); i++) {
-		double base;
+static void add_note(FILE *notes, const char *text)
+{
+	fprintf(notes, "%s%s", ftell(notes) ? "; " : "  # ", text);
+}
 
-		if (strlen(ratios[i].event) != length ||
-		    strncmp(name, ratios[i].event, length) != 0)
-			continue;
-		base = find_base(layout, result, ratios[i].base, name + length);
-		if (base > 0)
-			return xasprintf("%.2f%s",
-					 ratios[i].scale * count / base,
-					 ratios[i].unit);
+/* What stands beside a total, for the caller to free. */
+static char *make_notes(const struct count_layout *layout,
+			const struct count_result *result, size_t event)
+{
+	struct count_value value = result->total[event];
+	char *text, *derived = derive(layout, result, event);
+	size_t size;
+	FILE *notes = xopen_memstream(&text, &size);
+
+	if (layout->units[event]) {
+		add_note(notes, "in ");
+		fputs_escaped(layout->units[event], notes);
 	}
-	return NULL;
+	if (layout->request->of_package[event] && !layout->request->machine)
+		add_note(notes, "of the whole machine");
+	if (value.coverage < FULL_COVERAGE) {
+		add_note(notes, "counted for ");
+		fprintf(notes, "%.2f%% of the time", value.coverage);
+	}
+	if (value_is_estimated(value))
+		fprintf(notes, ", so an estimated %s",
+			estimate_of(layout, event, value).text);
+	if (derived)
+		add_note(notes, derived);
+	xclose_memstream(notes);
+	free(derived);
+	return text;
 }
 
 static void print_total(const struct count_layout *layout,
 			const struct count_result *result, size_t event,
 			int label_width)
 {
-	struct count_value value = result->total[event];
-	char *note = value.coverage < FULL_COVERAGE ?
-			     xasprintf("counted for %.2f%% of the time",
-				       value.coverage) :
-			     derive(layout, result, event);
+	char *notes = make_notes(layout, result, event);
 
-	print_count(layout->out, COUNT_WIDTH, value);
-	fprintf(layout->out, "  %-*s", note || layout->runs ? label_width : 0,
+	fprintf(layout->out, "%*s  %-*s", COUNT_WIDTH,
+		count_of(layout, event, result->total[event]).text,
+		*notes || layout->runs ? label_width : 0,
 		label(layout, result, event));
 	if (layout->runs)
 		fprintf(layout->out, "  +-%6.2f%%", layout->spread[event]);
-	if (note)
-		fprintf(layout->out, "  # %s", note);
-	fputc('\n', layout->out);
-	free(note);
+	fprintf(layout->out, "%s\n", notes);
+	free(notes);
 }
 
 static void print_heading(const struct count_layout *layout,
@@ -147,7 +186,8 @@ static int column_width(const struct count_layout *layout,
 			const struct count_result *result, size_t event)
 {
 	int heading = (int)strlen(label(layout, result, event));
-	int digits = snprintf(NULL, 0, "%" PRIu64, result->total[event].count);
+	int digits =
+		(int)strlen(count_of(layout, event, result->total[event]).text);
 
 	return heading > digits ? heading : digits;
 }
@@ -174,12 +214,22 @@ static void print_ranking(const struct count_layout *layout,
 		else
 			fprintf(out, "%7s", "-");
 		for (size_t i = 0; i < result->nr_events; i++)
-			print_count(out, 2 + column_width(layout, result, i),
-				    values[i]);
+			fprintf(out, "  %*s", column_width(layout, result, i),
+				count_of(layout, i, values[i]).text);
 		fputs("  ", out);
 		ranking_print_name(ranking, rank, " ", out);
 		fputc('\n', out);
 	}
+}
+
+/* The same for every line of a run. */
+static bool has_further_columns(const struct count_layout *layout,
+				const struct count_result *result)
+{
+	for (size_t i = 0; i < result->nr_events; i++)
+		if (layout->units[i] || layout->request->of_package[i])
+			return true;
+	return result->in_turns;
 }
 
 static void print_tsv(const struct count_layout *layout,
@@ -191,9 +241,9 @@ static void print_tsv(const struct count_layout *layout,
 	FILE *out = layout->out;
 
 	for (size_t i = 0; i < result->nr_events; i++) {
-		print_count(out, 0, values[i]);
-		fprintf(out, "\t%s\t%.2f", label(layout, result, i),
-			values[i].coverage);
+		fprintf(out, "%s\t%s\t%.2f",
+			count_of(layout, i, values[i]).text,
+			label(layout, result, i), values[i].coverage);
 		if (layout->runs)
 			fprintf(out, "\t%.2f", layout->spread[i]);
 		if (layout->elapsed_ns)
@@ -203,35 +253,61 @@ static void print_tsv(const struct count_layout *layout,
 			fputc('\t', out);
 			ranking_print_name(ranking, rank, "\t", out);
 		}
+		if (has_further_columns(layout, result))
+			fprintf(out, "\t%s\t%s",
+				estimate_of(layout, i, values[i]).text,
+				escape(layout->units[i] ?: ""));
 		fputc('\n', out);
 	}
 }
 
-/* The time counted and perf's metric are not known, so their columns are empty. */
+/* perf's last two columns, which hold an estimate or else a rate. */
+static void print_metric(const struct count_layout *layout,
+			 const struct count_result *result, size_t event,
+			 struct count_value value)
+{
+	double rate = 0;
+	const char *unit = rate_of(layout, result, event, value, &rate);
+	const char *sep = layout->separator;
+
+	if (value_is_estimated(value))
+		fprintf(layout->out, "%s%sestimated\n",
+			estimate_of(layout, event, value).text, sep);
+	else if (unit)
+		fprintf(layout->out, "%.2f%s%s\n", rate, sep, unit);
+	else
+		fprintf(layout->out, "%s\n", sep);
+}
+
+/* The columns of the time counted, and of a package's CPUs, are left empty. */
 static void print_separated(const struct count_layout *layout,
 			    const struct count_result *result, size_t event,
-			    const struct count_row *cpu)
+			    const struct count_row *row)
 {
-	struct count_value value = (cpu ? cpu->values : result->total)[event];
+	struct count_value value = (row ? row->values : result->total)[event];
 	bool clock = !strcmp(layout->request->events[event], "task-clock");
 	const char *sep = layout->separator;
 	FILE *out = layout->out;
 
 	if (layout->elapsed_ns)
 		fprintf(out, "%16.9f%s", (double)layout->elapsed_ns / 1e9, sep);
-	if (cpu)
-		fprintf(out, "CPU%d%s", cpu->id, sep);
+	if (row && layout->sort == SORT_PACKAGE)
+		fprintf(out, "S%d%s%s", row->id, sep, sep);
+	else if (row)
+		fprintf(out, "CPU%d%s", row->id, sep);
 	if (value.coverage <= 0)
 		fputs("<not counted>", out);
 	else if (clock)
 		fprintf(out, "%.2f", (double)value.count / 1e6);
 	else
-		fprintf(out, "%" PRIu64, value.count);
-	fprintf(out, "%s%s%s%s%s", sep, clock ? "msec" : "", sep,
+		fputs(count_of(layout, event, value).text, out);
+	fprintf(out, "%s%s%s%s%s", sep,
+		clock ? "msec" : escape(layout->units[event] ?: ""), sep,
 		label(layout, result, event), sep);
 	if (layout->runs)
 		fprintf(out, "%.2f%%%s", layout->spread[event], sep);
-	fprintf(out, "%s%.2f%s%s\n", sep, value.coverage, sep, sep);
+	fprintf(out, "%s%.2f%s", sep, value.coverage, sep);
+	print_metric(layout, result, event, value);
 }
 
 static void print_as_perf(const struct count_layout *layout,
@@ -240,8 +316,8 @@ static void print_as_perf(const struct count_layout *layout,
 	for (size_t i = 0; i < result->nr_events; i++) {
 		if (layout->sort == SORT_NOTHING)
 			print_separated(layout, result, i, NULL);
-		for (size_t cpu = 0; cpu < result->nr_rows; cpu++)
-			print_separated(layout, result, i, &result->rows[cpu]);
+		for (size_t row = 0; row < result->nr_rows; row++)
+			print_separated(layout, result, i, &result->rows[row]);
 	}
 }
 

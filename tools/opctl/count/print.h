@@ -11,6 +11,8 @@
 /**
  * struct count_layout - how to print
  * @labels: the events as the user named them
+ * @scales: what turns each count into its unit
+ * @units: NULL for a plain count
  * @separator: if set, print the columns of perf stat -x, with this between them
  * @elapsed_ns: with intervals, the time up to the end of this one; else 0
  * @runs: the result is the mean of so many, or 0
@@ -20,6 +22,8 @@ struct count_layout {
 	FILE *out;
 	const struct count_request *request;
 	char *labels[NMIPROF_MAX_EVENTS];
+	double scales[NMIPROF_MAX_EVENTS];
+	char *units[NMIPROF_MAX_EVENTS];
 	bool tsv;
 	const char *separator;
 	enum count_sort sort;

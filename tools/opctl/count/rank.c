@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Ranks processes, threads, commands, cgroups or CPUs by the first event. */
+/* Ranks processes, threads, commands, cgroups, CPUs or packages by the first event. */
 #include <fts.h>
 #include <inttypes.h>
 #include <mntent.h>
@@ -58,6 +58,7 @@ static const struct {
 	[SORT_COMM] = { "command", compare_comms },
 	[SORT_CGROUP] = { "cgroup", compare_cgroups },
 	[SORT_CPU] = { "cpu", compare_ids },
+	[SORT_PACKAGE] = { "package", compare_ids },
 };
 
 /* A cgroup's ID is the inode number of its directory. */
@@ -108,7 +109,7 @@ void ranking_make(struct ranking *ranking, const struct count_result *result,
 	struct count_result merged = { .nr_events = result->nr_events };
 
 	for (size_t i = 0; i < result->nr_rows; i++)
-		if (sort == SORT_CPU ||
+		if (is_sort_by_place(sort) ||
 		    counted_any(&result->rows[i], result->nr_events))
 			*ARRAY_APPEND(merged.rows, merged.nr_rows) =
 				result->rows[i];
@@ -143,7 +144,7 @@ void ranking_print_name(const struct ranking *ranking, size_t rank,
 {
 	const struct count_row *row = &ranking->rows[rank];
 
-	if (ranking->sort == SORT_CPU)
+	if (is_sort_by_place(ranking->sort))
 		fprintf(out, "%d", row->id);
 	else if (ranking->sort == SORT_PID || ranking->sort == SORT_TID)
 		fprintf(out, "%d%s%s", row->id, separator, escape(row->comm));

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Ranks processes, threads, commands, cgroups or CPUs by the first event. */
+/* Ranks processes, threads, commands, cgroups, CPUs or packages by the first event. */
 #ifndef NMIPROF_OPCTL_COUNT_RANK_H
 #define NMIPROF_OPCTL_COUNT_RANK_H
 
@@ -14,7 +14,13 @@ enum count_sort {
 	SORT_COMM,
 	SORT_CGROUP,
 	SORT_CPU,
+	SORT_PACKAGE,
 };
+
+static inline bool is_sort_by_place(enum count_sort sort)
+{
+	return sort == SORT_CPU || sort == SORT_PACKAGE;
+}
 
 struct cgroup_name;
 

@@ -7,9 +7,31 @@
 #include "libperfctr/files.h"
 #include "opctl/count/result.h"
 
-#define FULL_COVERAGE 100.0
 /* The module's step, and so the least coverage that is not none. */
 #define LEAST_COVERAGE 0.01
+
+struct count_value value_over(uint64_t count, uint64_t covered, uint64_t time)
+{
+	struct count_value value = { count, FULL_COVERAGE, covered, time };
+
+	if (covered < time)
+		value.coverage =
+			!covered ? 0 :
+				   fmax(LEAST_COVERAGE,
+					fmin(FULL_COVERAGE - LEAST_COVERAGE,
+					     percent_of(covered, time)));
+	return value;
+}
+
+void value_add(struct count_value *sum, struct count_value value)
+{
+	double least = fmin(sum->coverage, value.coverage);
+
+	*sum = value_over(sum->count + value.count,
+			  sum->covered + value.covered, sum->time + value.time);
+	if (!sum->time)
+		sum->coverage = least;
+}
 
 /* The module writes a space or an odd byte as a backslash and three digits. */
 static void copy_comm(char *comm, size_t size, const char *text)
@@ -53,7 +75,8 @@ static void add_cpu_line(struct count_result *result, char *line, size_t event)
 	if (!nmiprof_parse_row(line + 1, &value))
 		die("the module's counts are not in the form expected");
 	result->rows[result->nr_rows - 1].values[event] =
-		(struct count_value){ value.count, value.coverage };
+		(struct count_value){ value.count, value.coverage,
+				      value.covered, value.time };
 }
 
 static double weigh(double left, uint64_t left_time, double right,
@@ -81,6 +104,9 @@ void result_add_state(struct count_result *result, char *text)
 		total->count += state.rows[i].count;
 		total->coverage = weigh(total->coverage, result->tsc,
 					state.rows[i].coverage, state.tsc);
+		total->covered += state.rows[i].covered;
+		total->time += state.rows[i].time;
+		result->in_turns |= state.rows[i].in_turns;
 		result->from_tsc[i] = state.rows[i].from_tsc;
 	}
 	result->tsc += state.tsc;
@@ -133,13 +159,8 @@ void result_merge_rows(struct count_result *result,
 			sum->cgroup = row.cgroup;
 			memcpy(sum->comm, row.comm, sizeof(row.comm));
 		}
-		for (size_t event = 0; event < result->nr_events; event++) {
-			struct count_value *value = &sum->values[event];
-
-			value->count += row.values[event].count;
-			value->coverage = fmin(value->coverage,
-					       row.values[event].coverage);
-		}
+		for (size_t event = 0; event < result->nr_events; event++)
+			value_add(&sum->values[event], row.values[event]);
 	}
 	result->nr_rows = sum + 1 - rows;
 }
@@ -149,12 +170,15 @@ static struct count_value subtract(struct count_value later,
 				   struct count_value earlier,
 				   uint64_t earlier_time)
 {
-	struct count_value result = { later.count - earlier.count,
-				      FULL_COVERAGE };
+	struct count_value result = { .count = later.count - earlier.count,
+				      .coverage = FULL_COVERAGE };
 	double time = (double)(later_time - earlier_time);
 	double covered = later.coverage * (double)later_time -
 			 earlier.coverage * (double)earlier_time;
 
+	if (later.time)
+		return value_over(result.count, later.covered - earlier.covered,
+				  later.time - earlier.time);
 	if (later.coverage == FULL_COVERAGE || later_time == earlier_time)
 		return result;
 

@@ -13,14 +13,37 @@
  * struct count_value - one event's count, never scaled
  * @coverage: the percentage of the time that it had a counter.  At 0, @count
  *	means nothing
+ * @covered: exactly how much of @time that was
+ * @time: in any unit; 0 unless the event takes turns, or is a package's
  */
 struct count_value {
 	uint64_t count;
 	double coverage;
+	uint64_t covered;
+	uint64_t time;
 };
 
+#define FULL_COVERAGE 100.0
+
+/* Works the coverage out. */
+struct count_value value_over(uint64_t count, uint64_t covered, uint64_t time);
+void value_add(struct count_value *sum, struct count_value value);
+
+static inline bool value_is_estimated(struct count_value value)
+{
+	return value.covered && value.covered < value.time;
+}
+
+/* The count, with the time that was missed taken to be like the rest. */
+static inline double value_estimate(struct count_value value)
+{
+	if (!value_is_estimated(value))
+		return (double)value.count;
+	return (double)value.count * (double)value.time / (double)value.covered;
+}
+
 /**
- * struct count_row - the counts of one CPU, process or thread
+ * struct count_row - the counts of one CPU, package, process or thread
  * @id: its number.  A task has a row for each name and cgroup that it ran with;
  *	0 is the idle task, and -1 the tasks for which there was no room
  * @cgroup: the inode number of its directory in the cgroup2 file system
@@ -37,6 +60,7 @@ struct count_row {
  * @nr_events: of the request's events, how many were counted
  * @total: in the order of the request's events
  * @from_tsc: for cycles on a machine without counters: the TSC stood in
+ * @in_turns: there were more events than counters
  * @tsc: ticks of the TSC while the tasks were on a CPU
  * @calls: to the request's function, recursive ones left out
  * @uncounted_tasks: tasks that were over a limit, or not ours to count
@@ -47,6 +71,7 @@ struct count_result {
 	size_t nr_events;
 	struct count_value total[NMIPROF_MAX_EVENTS];
 	bool from_tsc[NMIPROF_MAX_EVENTS];
+	bool in_turns;
 	uint64_t tsc;
 	uint64_t calls;
 	uint64_t uncounted_tasks;
