@@ -23,6 +23,26 @@ test_events_get_counters_whenever_they_can() {
 	holds placement
 }
 
+test_each_intel_cores_special_codes_go_to_the_kernel() {
+	x86-decisions codes
+}
+
+test_no_period_is_below_the_cpus_least() {
+	x86-decisions periods
+}
+
+test_every_counter_is_probed() {
+	x86-decisions probing
+}
+
+test_the_interrupt_is_unmasked_last_and_none_is_lost() {
+	x86-decisions unmasking
+}
+
+test_late_nmis_are_claimed_for_100_ms() {
+	x86-decisions late-nmis
+}
+
 # resolves NAME WANTED
 resolves() {
 	assert_eq "$1" "$(opctl events -r "$1")" "$2"

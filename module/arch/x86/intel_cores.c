@@ -49,7 +49,7 @@ static const struct x86_cpu_id models[] __initconst = {
 
 #define ANY_MASK (-1)
 
-static const char offcore[] = "offcore events are not supported";
+static const char offcore[] = "an offcore event needs a second register";
 static const char second_msr[] = "it needs a second register";
 static const char choosy[] =
 	"only the kernel's driver knows which counters take it";

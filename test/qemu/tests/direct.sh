@@ -52,6 +52,13 @@ test_model_specific_events_go_to_the_kernel() {
 	done
 }
 
+# On any counter but the second, it counts nothing.
+test_event_that_only_one_counter_takes() {
+	[ "${pmu?}" = haswell ] || skip "only Haswell has such an event"
+	insmod /nmiprof.ko profile=off
+	assert_near r1c0 "$(count auto r1c0)" "$(count auto instructions)" 1000
+}
+
 test_time_in_a_guest_is_not_the_kernels() {
 	load_with hz=10000
 	for source in pmu perf nmi timer; do
