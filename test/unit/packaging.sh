@@ -78,6 +78,8 @@ test_static_programs_need_only_busybox() {
 			assert_grep total list
 			chroot bare /opctl report -i /recording >report
 			assert_grep hot_loop report
+			kill $!
+			chroot bare /opctl selftest
 			umount bare/dev/oprofile bare/dev bare/proc bare/sys
 		}
 	END

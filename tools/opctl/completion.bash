@@ -56,6 +56,7 @@ _nmiprof_words() {
 			cgroup container state time
 		;;
 	top:--sort | top:-s) printf '%s\n' symbol image comm pid tid cpu ;;
+	selftest:--load) printf '%s\n' loop=1000 shares=2000 faults=5000 ;;
 	top:--order) printf '%s\n' self total name ;;
 	count:--sort | stat:--sort) printf '%s\n' pid tid comm cgroup cpu package ;;
 	record:--call-graph | top:--call-graph) printf '%s\n' dwarf fp ;;

@@ -34,6 +34,8 @@ static const struct command subcommands[] = {
 	{ "serve", cmd_serve, "answer Parca, Alloy and pprof over HTTP" },
 	{ "push", cmd_push, "record for good, and send it to Pyroscope" },
 	{ "status", cmd_status, "show what the module is doing" },
+	{ "selftest", cmd_selftest,
+	  "check this machine against known answers" },
 	{},
 };
 

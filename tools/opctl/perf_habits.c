@@ -26,7 +26,8 @@ static const struct {
 	{ "config", "there are no settings but the options" },
 	{ "c2c mem",
 	  "data addresses are not sampled; try 'opctl record -e cache-misses'" },
-	{ "bench ftrace iostat kmem kvm kwork test trace",
+	{ "test", "'opctl selftest' checks this machine" },
+	{ "bench ftrace iostat kmem kvm kwork trace",
 	  "there is no equivalent, so use perf" },
 };
 
