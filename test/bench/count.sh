@@ -13,11 +13,11 @@ added() {
 	awk 'NR == 1 { bare = $1 } NR == 2 { printf "%.0f", $1 - bare }' bare "$1"
 }
 
-# compare WHAT: of the files "ours" and "theirs"
+# compare WHAT TARGET: of the files "ours" and "theirs"
 compare() {
 	echo "$1: $(added ours) instructions, perf $(added theirs);" \
 		"MSR accesses $(cut -d ' ' -f 2 ours), perf $(cut -d ' ' -f 2 theirs)"
-	against_target "$1, to perf's" "$(calc "$(added ours) / $(added theirs)")" 0.25
+	against_target "$1, to perf's" "$(calc "$(added ours) / $(added theirs)")" "$2"
 }
 
 # perf takes its hooks out of the scheduler a second after its last event.
@@ -35,15 +35,15 @@ test_context_switch() {
 	opctl count --tsv -o opctl.txt -e $EVENTS count_cost switch >ours
 	assert_eq coverage "$(cut -f 3 opctl.txt | sort -u)" 100.00
 	assert_no_grep 'not (counted|supported)|%\)' perf.txt
-	compare 'added to a switch within one counted command'
+	compare 'added to a switch within one counted command' 0.15
 	opctl count --source perf -o opctl.txt -e $EVENTS count_cost switch >ours
-	compare 'the same on the perf source'
+	compare 'the same on the perf source' 0.15
 	settle
 
 	count_cost switch perf >theirs
 	settle
 	count_cost switch nmiprof >ours
-	compare 'added to a switch between tasks with a set each'
+	compare 'added to a switch between tasks with a set each' 0.25
 
 	count_cost switch >idle
 	sleep 1000 &

@@ -23,7 +23,7 @@
  * @nr_machine: of @machine
  * @online: the machine's sets count here
  * @machine_busy: the counters that they use
- * @task: those of the current task
+ * @task: those of the current task, and then NULL
  * @found: room for those of another task
  * @machine: those of the machine
  */
@@ -32,8 +32,8 @@ struct cpu_sets {
 	unsigned int nr_machine;
 	bool online;
 	unsigned long machine_busy;
-	struct np_set *task[NP_MAX_TASK_SETS];
-	struct np_set *found[NP_MAX_TASK_SETS];
+	struct np_set *task[NP_MAX_TASK_SETS + 1];
+	struct np_set *found[NP_MAX_TASK_SETS + 1];
 	struct np_set *machine[NP_MAX_MACHINE_SETS];
 };
 
@@ -52,14 +52,14 @@ static struct np_cpu_counts *counts_here(const struct np_set *set)
 	return set->thread_counts ?: this_cpu_ptr(set->cpu_counts);
 }
 
-static __always_inline void
-start_sets(struct np_set **active, struct np_set *const *sets, unsigned int nr,
-	   struct task_struct *task, unsigned long *busy)
+static __always_inline void start_sets(struct np_set *const *sets,
+				       unsigned int nr,
+				       struct task_struct *task,
+				       unsigned long *busy)
 {
 	for (unsigned int i = 0; i < nr; i++) {
 		struct np_cpu_counts *counts = counts_here(sets[i]);
 
-		active[i] = sets[i];
 		np_cpu_counts_start(counts, task, *busy);
 		*busy |= counts->placement.counters;
 	}
@@ -77,7 +77,7 @@ static void start_current(struct cpu_sets *cpu)
 	unsigned long busy = cpu->machine_busy;
 
 	cpu->nr_task = np_tracked_counting(current, cpu->task);
-	start_sets(cpu->task, cpu->task, cpu->nr_task, current, &busy);
+	start_sets(cpu->task, cpu->nr_task, current, &busy);
 }
 
 void np_cpu_refresh(void)
@@ -97,6 +97,7 @@ static void stop_all(void)
 	stop_sets(cpu->task, cpu->nr_task, current);
 	stop_sets(cpu->machine, cpu->nr_machine, current);
 	cpu->nr_task = 0;
+	cpu->task[0] = NULL;
 	cpu->nr_machine = 0;
 	cpu->machine_busy = 0;
 }
@@ -111,8 +112,7 @@ static void start_all(void)
 		if (cpu->online && cpu->nr_machine < NP_MAX_MACHINE_SETS &&
 		    cpumask_test_cpu(smp_processor_id(), set->cpus))
 			cpu->machine[cpu->nr_machine++] = set;
-	start_sets(cpu->machine, cpu->machine, cpu->nr_machine, current,
-		   &cpu->machine_busy);
+	start_sets(cpu->machine, cpu->nr_machine, current, &cpu->machine_busy);
 	start_current(cpu);
 }
 
@@ -151,36 +151,38 @@ static void pass_faults(struct task_struct *prev, struct task_struct *next)
 		       np_task_faults(prev) - np_task_faults(next));
 }
 
-static noinline void change_sets(struct cpu_sets *cpu, unsigned int nr,
-				 struct task_struct *prev,
-				 struct task_struct *next)
-{
-	unsigned long busy = cpu->machine_busy;
-
-	stop_sets(cpu->task, cpu->nr_task, prev);
-	pass_faults(prev, next);
-	cpu->nr_task = nr;
-	start_sets(cpu->task, cpu->found, nr, next, &busy);
-}
-
-/* Between tasks with the same sets, the counts simply go on counting. */
-void np_cpu_switch(struct task_struct *prev, struct task_struct *next)
+static noinline void switch_sets(struct task_struct *prev,
+				 struct task_struct *next, bool same)
 {
 	struct cpu_sets *cpu = this_cpu_ptr(&cpu_sets);
-	unsigned int nr = np_tracked_counting(next, cpu->found), same = 0;
+	unsigned long busy = cpu->machine_busy;
 
-	__this_cpu_inc(np_software.switches);
-	if (unlikely(atomic_read(&nr_with_rows))) {
+	if (atomic_read(&nr_with_rows)) {
 		fold_rows(cpu->machine, cpu->nr_machine, prev);
 		fold_rows(cpu->task, cpu->nr_task, prev);
 	}
+	if (same) {
+		pass_faults(prev, next);
+		return;
+	}
+	stop_sets(cpu->task, cpu->nr_task, prev);
+	pass_faults(prev, next);
+	cpu->nr_task = np_tracked_counting(next, cpu->task);
+	start_sets(cpu->task, cpu->nr_task, next, &busy);
+}
 
-	while (same < nr && cpu->found[same] == cpu->task[same])
-		same++;
-	if (same == nr && nr == cpu->nr_task)
+/* The probe itself.  Between tasks with the same sets, the counts go on counting. */
+void np_cpu_switch(void *data, bool preempt, struct task_struct *prev,
+		   struct task_struct *next, unsigned int prev_state)
+{
+	struct cpu_sets *cpu = this_cpu_ptr(&cpu_sets);
+	bool same = np_tracked_counts_for(next, cpu->task);
+
+	__this_cpu_inc(np_software.switches);
+	if (likely(same && !atomic_read(&nr_with_rows)))
 		pass_faults(prev, next);
 	else
-		change_sets(cpu, nr, prev, next);
+		switch_sets(prev, next, same);
 }
 
 /* By its last switch a task may have been reaped, and have no number left. */
@@ -268,7 +270,7 @@ void np_cpus_start(struct np_set *set)
 	if (set->rows)
 		atomic_inc(&nr_with_rows);
 
-	/* Publishes the set; pairs with np_tracked_counting(). */
+	/* Publishes the set; pairs with should_count() in tracked_task.c. */
 	smp_store_release(&set->running, true);
 	if (set->subject.scope == NP_MACHINE) {
 		mutex_lock(&machine_lock);

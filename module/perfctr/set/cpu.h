@@ -17,7 +17,8 @@ void np_cpu_set_online(void *online);
 void np_cpu_refresh(void);
 
 /* Tracepoint work, also with interrupts off. */
-void np_cpu_switch(struct task_struct *prev, struct task_struct *next);
+void np_cpu_switch(void *data, bool preempt, struct task_struct *prev,
+		   struct task_struct *next, unsigned int prev_state);
 void np_cpu_exit(void);
 void np_cpu_migrate(struct task_struct *task, int to);
 

@@ -13,13 +13,7 @@
 static DEFINE_MUTEX(hook_lock);
 static unsigned int nr_users;
 
-/* The scheduler has interrupts off for this one and the next. */
-static void on_switch(void *data, bool preempt, struct task_struct *prev,
-		      struct task_struct *next, unsigned int prev_state)
-{
-	np_cpu_switch(prev, next);
-}
-
+/* The scheduler has interrupts off for this one, as for a switch. */
 static void on_migrate(void *data, struct task_struct *task, int to)
 {
 	if (task_cpu(task) != to)
@@ -61,7 +55,7 @@ static void on_exit(void *data, NP_EXIT_PROBE_PARAMETERS)
 }
 
 static struct np_hook hooks[] = {
-	{ "sched_switch", on_switch },	   { "sched_migrate_task", on_migrate },
+	{ "sched_switch", np_cpu_switch }, { "sched_migrate_task", on_migrate },
 	{ "task_newtask", on_fork },	   { "sched_process_exec", on_exec },
 	{ "sched_process_exit", on_exit },
 };

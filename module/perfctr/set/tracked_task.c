@@ -230,6 +230,15 @@ void np_tracked_clear(struct np_set *set)
 	} while (tracked);
 }
 
+static __always_inline bool should_count(const struct tracked_task *tracked,
+					 const struct task_struct *task)
+{
+	if (tracked->task != task || tracked->waiting || tracked->outside)
+		return false;
+	/* Pairs with np_cpus_start(). */
+	return smp_load_acquire(&tracked->set->running);
+}
+
 unsigned int np_tracked_counting(const struct task_struct *task,
 				 struct np_set **sets)
 {
@@ -238,20 +247,32 @@ unsigned int np_tracked_counting(const struct task_struct *task,
 	unsigned int nr = 0;
 
 	/* Whoever adds a running task interrupts its CPU afterwards. */
+	if (!hlist_empty(&bucket->tasks)) {
+		raw_spin_lock(&bucket->lock);
+		hlist_for_each_entry(tracked, &bucket->tasks, node)
+			if (should_count(tracked, task))
+				sets[nr++] = tracked->set;
+		raw_spin_unlock(&bucket->lock);
+	}
+	sets[nr] = NULL;
+	return nr;
+}
+
+bool np_tracked_counts_for(const struct task_struct *task,
+			   struct np_set *const *sets)
+{
+	struct bucket *bucket = bucket_of(task);
+	struct tracked_task *tracked;
+
 	if (hlist_empty(&bucket->tasks))
-		return 0;
+		return !*sets;
 
 	raw_spin_lock(&bucket->lock);
-	hlist_for_each_entry(tracked, &bucket->tasks, node) {
-		if (tracked->task != task || tracked->waiting ||
-		    tracked->outside)
-			continue;
-		/* Pairs with np_cpus_start(). */
-		if (smp_load_acquire(&tracked->set->running))
-			sets[nr++] = tracked->set;
-	}
+	hlist_for_each_entry(tracked, &bucket->tasks, node)
+		if (should_count(tracked, task) && tracked->set != *sets++)
+			break;
 	raw_spin_unlock(&bucket->lock);
-	return nr;
+	return !tracked && !*sets;
 }
 
 static void inherit(const struct tracked_task *parent,

@@ -24,9 +24,12 @@ void np_tracked_clear(struct np_set *set);
 
 /* The rest need interrupts off. */
 
-/* Stores the sets that should count for @task now, and returns how many. */
+/* Stores the sets that should count for @task now and a NULL, and returns how many. */
 unsigned int np_tracked_counting(const struct task_struct *task,
 				 struct np_set **sets);
+/* Whether that would store just these.  It is the quicker. */
+bool np_tracked_counts_for(const struct task_struct *task,
+			   struct np_set *const *sets);
 
 /*
  * What happens to the current task.  Those with a result say whether it may
