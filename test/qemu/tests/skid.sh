@@ -11,7 +11,7 @@
 
 # Most of this load's user-mode events interrupt the kernel; see emulator.sh.
 test_user_events_show_no_kernel_address() {
-	load_with
+	load_with hz=1000
 	for source in pmu perf; do
 		control source=$source event=instructions:u period=5003
 		profile happenings syscalls 50000

@@ -20,9 +20,9 @@ static bool print_interval(const struct count_result *result, void *data)
 
 /* A mean and variance that are updated run by run, by Welford's method. */
 struct moments {
-	unsigned int nr;
 	long double mean;
 	long double squares;
+	uint32_t nr;
 };
 
 static uint64_t add_run(struct moments *moments, long double value)

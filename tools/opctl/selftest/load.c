@@ -13,10 +13,6 @@
 /* A round of "shares" is long beside a look at the clock, and short beside a run. */
 #define TURNS_A_PERCENT 300UL
 
-/* A static opctl has no symbols, but the linker gives the bounds of a section. */
-extern const char long_part_start[] __asm__("__start_selftest_long");
-extern const char long_part_end[] __asm__("__stop_selftest_long");
-
 static inline __attribute__((always_inline)) void spin(unsigned long turns)
 {
 #if defined(__x86_64__) || defined(__i386__)

@@ -19,6 +19,10 @@
 #define LOOP_IS_EXACT false
 #endif
 
+/* A static opctl has no symbols, but the linker gives the bounds of a section. */
+extern const char long_part_start[] __asm__("__start_selftest_long");
+extern const char long_part_end[] __asm__("__stop_selftest_long");
+
 /* @spec is NAME=AMOUNT.  Dies if there is no such load. */
 void load_run(const char *spec);
 

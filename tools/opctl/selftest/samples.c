@@ -16,9 +16,9 @@
  * Returns false once it has scored a failure.  That is only a skip if the source
  * @may_refuse, as one does that the machine lacks.
  */
-static bool record(struct selftest *test, struct profile *profile,
-		   const char *what, const char *rate, const char *load,
-		   unsigned int amount, bool may_refuse)
+static bool take_samples(struct selftest *test, struct profile *profile,
+			 const char *what, const char *rate, const char *load,
+			 unsigned int amount, bool may_refuse)
 {
 	char *options =
 		xasprintf("record -q -o - --source %s %s", test->subject, rate);
@@ -44,11 +44,12 @@ static bool try_and_record(struct selftest *test, struct profile *profile,
 			   const char *what, const char *rate, const char *load,
 			   unsigned int amount)
 {
-	bool done = record(test, profile, what, rate, load, 0,
-			   strcmp(test->subject, "timer") != 0);
+	bool done = take_samples(test, profile, what, rate, load, 0,
+				 strcmp(test->subject, "timer") != 0);
 
 	profile_free(profile);
-	return done && record(test, profile, what, rate, load, amount, false);
+	return done &&
+	       take_samples(test, profile, what, rate, load, amount, false);
 }
 
 static uint64_t samples_in_long_part(const struct selftest *test,

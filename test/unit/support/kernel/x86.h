@@ -12,7 +12,6 @@
 
 #define s16 int16_t
 #define __init
-#define __initconst
 #define __read_mostly
 #define __ro_after_init
 #define noinline
@@ -21,18 +20,18 @@
 #define barrier()
 #define preempt_disable()
 #define preempt_enable()
-#define fsleep(us)
+#define fsleep(...)
 #define READ_ONCE(variable) (variable)
 #define WRITE_ONCE(variable, value) ((variable) = (value))
 #define max(a, b) ((a) > (b) ? (a) : (b))
 
 #define BIT_ULL(n) (1ULL << (n))
 #define GENMASK_ULL(high, low) ((BIT_ULL(high) * 2 - 1) & -BIT_ULL(low))
-#define for_each_set_bit(bit, word, nr)        \
-	for ((bit) = 0; (bit) < (nr); (bit)++) \
-		if (*(word)&BIT(bit))
+#define for_each_set_bit(bit, word, nr)                    \
+	for (unsigned long left = *(word) & (BIT(nr) - 1); \
+	     left && ((bit) = __builtin_ctzl(left), true); left &= left - 1)
 
-#define DEFINE_PER_CPU(type, name) type name
+#define DEFINE_PER_CPU(type, name) __typeof__(type)(name)
 #define this_cpu_ptr(pointer) (pointer)
 #define this_cpu_read(variable) (variable)
 #define this_cpu_and(variable, mask) ((variable) &= (mask))
@@ -46,12 +45,12 @@ static unsigned long jiffies;
 
 #define NMI_DONE 0
 #define NMI_HANDLED 1
-#define register_nmi_handler(type, handler, flags, name) 0
-#define unregister_nmi_handler(type, name)
-#define reserve_perfctr_nmi(msr) true
-#define reserve_evntsel_nmi(msr) true
-#define release_perfctr_nmi(msr)
-#define release_evntsel_nmi(msr)
+#define register_nmi_handler(...) 0
+#define unregister_nmi_handler(...)
+#define reserve_perfctr_nmi(...) true
+#define reserve_evntsel_nmi(...) true
+#define release_perfctr_nmi(...)
+#define release_evntsel_nmi(...)
 
 #define APIC_LVTPC 0x340
 #define APIC_DM_NMI 0x400
@@ -62,15 +61,16 @@ static u64 native_read_pmc(u32 counter);
 static void np_apic_write(u32 reg, u32 value);
 
 struct x86_cpu_id {
-	unsigned int model;
+	unsigned int vendor, family, model;
 	unsigned long driver_data;
 };
 
+#define INTEL 0
 #define X86_MATCH_VENDOR_FAM_MODEL(vendor, family, model, data) \
 	{                                                       \
-		model, data                                     \
+		vendor, family, model, data                     \
 	}
-#define boot_cpu_has(feature) false
+#define boot_cpu_has(...) false
 static unsigned int cpu_model;
 
 static inline const struct x86_cpu_id *
