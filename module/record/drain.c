@@ -5,6 +5,8 @@
  * When the event buffer is full, "buffer" drops samples as OProfile did.
  * "stream" leaves them in the rings, so that its capacity grows with the CPUs,
  * and drops them only if they must be named before a module goes.
+ *
+ * If samples have copies of stacks, the reader is first asked to make the pass.
  */
 #include <linux/delay.h>
 #include <linux/module.h>
@@ -15,6 +17,7 @@
 
 #define BUFFER_INTERVAL (HZ / 10)
 #define STREAM_INTERVAL (HZ / 4)
+#define READER_GRACE max(HZ / 100, 2)
 #define PENDING_POLL_US 100
 
 /**
@@ -280,7 +283,8 @@ static void make_pass(struct np_drain *drain, struct pass pass)
 			wake_reader(drain);
 		return;
 	}
-	if (drain->phase == NP_DRAIN_RUNNING) {
+	if (drain->phase == NP_DRAIN_RUNNING &&
+	    (pass.fitted || !out->read.filled)) {
 		np_stats_advance_time(&out->stats, &drain->capture->buffers);
 		put_counts(drain, NP_CODE_COUNTS);
 	}
@@ -290,9 +294,12 @@ static void make_pass(struct np_drain *drain, struct pass pass)
 		wake_reader(drain);
 }
 
-void np_drain_backlog(struct np_drain *drain)
+void np_drain_backlog(struct np_drain *drain, struct np_read *read)
 {
+	drain->out.read = *read;
 	make_pass(drain, (struct pass){});
+	*read = drain->out.read;
+	drain->out.read = (struct np_read){};
 }
 
 static void schedule_periodic(struct np_drain *drain)
@@ -302,12 +309,33 @@ static void schedule_periodic(struct np_drain *drain)
 						       BUFFER_INTERVAL);
 }
 
+static void leave_to_reader(struct np_drain *drain)
+{
+	np_cookies_settle(drain->out.cookies);
+	drain->backlog = true;
+	wake_reader(drain);
+	queue_delayed_work(system_highpri_wq, &drain->tardy_work, READER_GRACE);
+}
+
 static void drain_if_running(struct np_drain *drain)
 {
-	if (drain->phase == NP_DRAIN_RUNNING)
-		make_pass(drain, (struct pass){});
-	else
+	if (drain->phase != NP_DRAIN_RUNNING)
 		np_cookies_settle(drain->out.cookies);
+	else if (drain->capture->stack_bytes && drain->out.encoder.stream)
+		leave_to_reader(drain);
+	else
+		make_pass(drain, (struct pass){});
+}
+
+static void drain_for_tardy_reader(struct work_struct *work)
+{
+	struct np_drain *drain =
+		container_of(work, struct np_drain, tardy_work.work);
+
+	mutex_lock(&drain->lock);
+	if (drain->phase == NP_DRAIN_RUNNING && drain->backlog)
+		make_pass(drain, (struct pass){});
+	mutex_unlock(&drain->lock);
 }
 
 static void drain_periodically(struct work_struct *work)
@@ -417,6 +445,7 @@ void np_drain_init(struct np_drain *drain, struct np_capture *capture)
 	init_waitqueue_head(&drain->reader_wait);
 	INIT_DELAYED_WORK(&drain->periodic_work, drain_periodically);
 	INIT_WORK(&drain->early_work, drain_early);
+	INIT_DELAYED_WORK(&drain->tardy_work, drain_for_tardy_reader);
 	drain->capture = capture;
 	capture->buffers.drain_work = &drain->early_work;
 }
@@ -492,6 +521,7 @@ void np_drain_close(struct np_drain *drain)
 	np_buffers_close(&drain->capture->buffers);
 	cancel_delayed_work_sync(&drain->periodic_work);
 	cancel_work_sync(&drain->early_work);
+	cancel_delayed_work_sync(&drain->tardy_work);
 
 	mutex_lock(&drain->lock);
 	np_event_buffer_close(out);

@@ -26,6 +26,7 @@
  * @first_writer: the one that found the buffer full goes last the next time
  * @periodic_work: a pass several times a second
  * @early_work: one for a ring that is half full, or a new cookie
+ * @tardy_work: one that was left to the reader, which has not come for it
  * @module_notifier: one before a module's text is freed
  */
 struct np_drain {
@@ -48,6 +49,7 @@ struct np_drain {
 	unsigned int first_writer;
 	struct delayed_work periodic_work;
 	struct work_struct early_work;
+	struct delayed_work tardy_work;
 	struct notifier_block module_notifier;
 };
 
@@ -67,7 +69,7 @@ void np_drain_stop(struct np_drain *drain);
 /* Drains every CPU and wakes the reader. */
 void np_drain_dump(struct np_drain *drain);
 
-/* For a reader that has made room and holds the lock. */
-void np_drain_backlog(struct np_drain *drain);
+/* For a reader that has made room and holds the lock.  It may add to @read. */
+void np_drain_backlog(struct np_drain *drain, struct np_read *read);
 
 #endif

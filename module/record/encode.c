@@ -60,12 +60,13 @@ static void put_task(struct np_encoder *encoder, const struct np_task *task)
 	encoder->task_known = true;
 }
 
-void np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
-		      const struct np_task *task,
-		      const struct np_record *record, unsigned int nr_user)
+void *np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
+		       const struct np_task *task,
+		       const struct np_record *record, unsigned int nr_user)
 {
 	const struct np_frame *frame = np_record_user(record);
 	unsigned int counter = record->counter;
+	void *stack = NULL;
 	unsigned int i;
 
 	if (!encoder->cpu_known) {
@@ -99,10 +100,10 @@ void np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
 	}
 
 	if (record->flags & NP_RECORD_STACK && nr_user)
-		np_encode_bytes(encoder, NP_CODE_STACK,
-				&np_record_stack(record)->header,
-				np_record_stack(record)->size);
+		stack = np_encode_sized(encoder, NP_CODE_STACK,
+					np_record_stack(record)->size);
 	if (encoder->traces && encoder->stream)
 		np_encode_code(encoder, NP_CODE_TRACE_END);
 	encoder->nr_samples += np_record_weight(record);
+	return stack;
 }

@@ -93,10 +93,13 @@ void np_encode_bytes(struct np_encoder *encoder, enum np_code code,
 /* Makes the next sample state its CPU, time, mode, task and cookie afresh. */
 void np_encode_restart(struct np_encoder *encoder);
 
-/* Of the record's user frames, only the first @nr_user are written. */
-void np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
-		      const struct np_task *task,
-		      const struct np_record *record, unsigned int nr_user);
+/*
+ * Of the record's user frames, only the first @nr_user are written.  Returns where
+ * the caller is to put its copy of a stack, or NULL.
+ */
+void *np_encode_sample(struct np_encoder *encoder, unsigned long cpu,
+		       const struct np_task *task,
+		       const struct np_record *record, unsigned int nr_user);
 
 /* The most that np_encode_repeat() writes. */
 static inline size_t np_repeat_words(const struct np_record *record)

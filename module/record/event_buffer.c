@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/mm.h>
+#include <linux/uaccess.h>
 
 #include "core/text.h"
 #include "record/event_buffer.h"
@@ -11,6 +12,20 @@
 #define MIN_WORDS_WITH_STACKS \
 	(MIN_STREAM_WORDS + NP_STREAM_MAX_STACK_PAYLOAD / sizeof(long))
 #define MAX_BUFFER_WORDS (1UL << 25)
+
+bool np_read_add(struct np_read *read, const void *bytes, size_t size)
+{
+	bool copied;
+
+	if (size > read->room - read->filled)
+		return false;
+	pagefault_disable();
+	copied = !copy_to_user(read->to + read->filled, bytes, size);
+	pagefault_enable();
+	if (copied)
+		read->filled += size;
+	return copied;
+}
 
 void np_event_buffer_compact(struct np_event_buffer *out)
 {
@@ -123,12 +138,38 @@ static u64 *count_of_place(struct np_drain_stats *stats,
 	return &stats->kernel;
 }
 
+/* Stacks are nearly all of a stream's bytes, and a read spares them a copy. */
+static void put_stack(struct np_event_buffer *out, char *payload,
+		      const struct np_user_stack *stack)
+{
+	struct np_read read = out->read;
+
+	if (np_read_add(&read, out->unread, payload - out->unread) &&
+	    np_read_add(&read, &stack->header, stack->size)) {
+		out->read = read;
+		out->unread = payload + stack->size;
+	} else {
+		memcpy(payload, &stack->header, stack->size);
+	}
+}
+
+/* A read that has had something ends where the next sample would not fit. */
+static bool has_room_for_sample(const struct np_event_buffer *out, size_t words)
+{
+	const struct np_read *read = &out->read;
+
+	return np_has_room(out, words) &&
+	       (!read->filled || np_unread_bytes(out) + words * sizeof(long) <=
+					 read->room - read->filled);
+}
+
 bool np_put_sample(struct np_event_buffer *out, const struct np_record *record,
 		   const struct np_task *task, unsigned long cpu)
 {
 	const struct np_frame *frames = np_record_user(record);
 	unsigned long newest = max(task->exe, task->cgroup);
 	unsigned int nr_user, weight = np_record_weight(record);
+	void *stack;
 
 	for (nr_user = 0; nr_user < record->nr_user; nr_user++) {
 		if (!np_cookie_is_valid(frames[nr_user].cookie) ||
@@ -148,9 +189,12 @@ bool np_put_sample(struct np_event_buffer *out, const struct np_record *record,
 		return false;
 	if (out->symbols && !put_symbols(out, record))
 		return false;
-	if (!np_has_room(out, np_sample_words(&out->encoder, record, nr_user)))
+	if (!has_room_for_sample(out, np_sample_words(&out->encoder, record,
+						      nr_user)))
 		return false;
-	np_encode_sample(&out->encoder, cpu, task, record, nr_user);
+	stack = np_encode_sample(&out->encoder, cpu, task, record, nr_user);
+	if (stack)
+		put_stack(out, stack, np_record_stack(record));
 	if (nr_user < record->nr_user)
 		out->stats.bt_no_mapping += weight;
 	*count_of_place(&out->stats, record) += weight;

@@ -12,6 +12,13 @@
 /* Words kept free before the unread ones, for a reader to put context back. */
 #define NP_HEADROOM 24
 
+/* A read that is under way.  Of its @room bytes, the first @filled are. */
+struct np_read {
+	char __user *to;
+	size_t room;
+	size_t filled;
+};
+
 /**
  * struct np_event_buffer - a session's; its drain's lock guards it
  * @pages: its memory
@@ -19,6 +26,7 @@
  * @end: where they must stop
  * @unread: the first byte that the reader has not had
  * @eof: in a stream, where sampling stopped, until a read has returned 0 there
+ * @read: takes copies of stacks straight from the rings; else it has no room
  * @encoder: has the end of the unread words
  * @cookies: the session's
  * @announced: the reader has been told of the cookies up to this one
@@ -32,6 +40,7 @@ struct np_event_buffer {
 	unsigned long *end;
 	char *unread;
 	char *eof;
+	struct np_read read;
 	struct np_encoder encoder;
 	struct np_cookies *cookies;
 	unsigned long announced;
@@ -56,6 +65,12 @@ static inline size_t np_unread_bytes(const struct np_event_buffer *out)
 {
 	return (out->eof ?: (char *)out->encoder.next) - out->unread;
 }
+
+/*
+ * Adds @size bytes to @read, or is false.  The reader's memory may be slow to fault
+ * in, so that never happens here, under the drain's lock.
+ */
+bool np_read_add(struct np_read *read, const void *bytes, size_t size);
 
 /* Moves the unread words to the start. */
 void np_event_buffer_compact(struct np_event_buffer *out);

@@ -10,38 +10,25 @@
 
 #define MAX_SETTINGS_SIZE 16384
 
-/*
- * The reader's memory may be slow to fault in, so that never happens under the
- * drain's lock.  *@wanted is set to the bytes that should be before a retry.
- */
-static ssize_t copy_unread(struct np_event_buffer *in, char __user *to,
-			   size_t count, size_t *wanted)
-{
-	size_t size = min(count, np_unread_bytes(in)), left;
-
-	pagefault_disable();
-	left = copy_to_user(to, in->unread, size);
-	pagefault_enable();
-	if (left) {
-		*wanted = size;
-		return -EAGAIN;
-	}
-	in->unread += size;
-	return size;
-}
-
 /* -EAGAIN if the reader must wait, or fault in *@wanted bytes. */
 static ssize_t take(struct np_drain *drain, char __user *to, size_t count,
 		    size_t *wanted)
 {
 	struct np_event_buffer *in = &drain->out;
+	struct np_read read = { to, count };
 	ssize_t size = -EAGAIN;
+	size_t more;
 
 	if (!np_unread_bytes(in) && !in->eof && drain->backlog)
-		np_drain_backlog(drain);
+		np_drain_backlog(drain, &read);
 
-	if (np_unread_bytes(in)) {
-		size = copy_unread(in, to, count, wanted);
+	more = min(read.room - read.filled, np_unread_bytes(in));
+	if (more && np_read_add(&read, in->unread, more))
+		in->unread += more;
+	if (read.filled) {
+		size = read.filled;
+	} else if (more) {
+		*wanted = more;
 	} else if (in->eof || drain->ended) {
 		in->eof = NULL;
 		size = 0;
