@@ -106,15 +106,19 @@ static size_t take_operands(struct stream *stream, uint64_t code,
 	return stream->error ? INCOMPLETE : total;
 }
 
-size_t take_record(struct stream *stream, const char *data, size_t size)
+/* @plain is constant, and true only if the stream is. */
+static inline __attribute__((always_inline)) size_t
+take_record_as(struct stream *stream, const char *data, size_t size, bool plain)
 {
-	size_t two_words = (size_t)2 * stream->word_size;
-	uint64_t first = word(stream, data, 0), second = word(stream, data, 1);
+	size_t two_words = plain ? PLAIN_PAIR_SIZE :
+				   (size_t)2 * stream->word_size;
+	uint64_t first = plain ? plain_word(data, 0) : word(stream, data, 0);
+	uint64_t second = plain ? plain_word(data, 1) : word(stream, data, 1);
 
-	if (first != stream->escape) {
+	if (first != (plain ? UINT64_MAX : stream->escape)) {
 		if (!take_pair(stream, first, second))
 			return INCOMPLETE;
-		if (!stream->in_trace || !stream->plain)
+		if (!stream->in_trace || !plain)
 			return two_words;
 		return two_words +
 		       take_callers(stream, data + two_words, size - two_words);
@@ -148,12 +152,19 @@ size_t take_record(struct stream *stream, const char *data, size_t size)
 	}
 }
 
-void take_span(struct stream *stream, const char *words, size_t size)
+size_t take_record(struct stream *stream, const char *data, size_t size)
 {
-	size_t done = 0, taken;
+	return take_record_as(stream, data, size, false);
+}
 
-	do {
-		taken = take_record(stream, words + done, size - done);
-		done += taken;
-	} while (taken != INCOMPLETE && done < size);
+size_t take_span(struct stream *stream, const char *words, size_t size)
+{
+	size_t left = size, taken;
+
+	while (left >= PLAIN_PAIR_SIZE &&
+	       (taken = take_record_as(stream, words, left, true))) {
+		words += taken;
+		left -= taken;
+	}
+	return size - left;
 }

@@ -8,7 +8,7 @@
 /* @data holds at least two words.  Returns the bytes taken, or INCOMPLETE. */
 size_t take_record(struct stream *stream, const char *data, size_t size);
 
-/* Decodes records that are known to be whole. */
-void take_span(struct stream *stream, const char *words, size_t size);
+/* For a stream that is plain: takes all the whole records, and returns their bytes. */
+size_t take_span(struct stream *stream, const char *words, size_t size);
 
 #endif

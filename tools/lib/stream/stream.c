@@ -47,8 +47,10 @@ static const char *take_records(struct stream *stream, const char *at,
 
 	do {
 		/* No two copies of a stack are taken for the same. */
-		if (stream->plain && !stream->in_trace &&
-		    !stream->run.copies_stacks)
+		if (stream->plain && stream->run.copies_stacks &&
+		    !stream->nr_repeats_used)
+			at += take_span(stream, at, end - at);
+		else if (stream->plain && !stream->in_trace)
 			at = take_samples(stream, at, end);
 		if (stream->error ||
 		    end - at < 2 * (ptrdiff_t)stream->word_size)

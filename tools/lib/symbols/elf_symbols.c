@@ -76,13 +76,18 @@ static uint64_t size_of(const struct reader *reader, const GElf_Sym *symbol)
 	return home.sh_addr + home.sh_size - symbol->st_value;
 }
 
+static bool is_local_label(const GElf_Sym *symbol, const char *name)
+{
+	return GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE &&
+	       (name[0] == '$' || name[0] == '.');
+}
+
 static void add_symbol(const struct reader *reader, const GElf_Sym *symbol,
 		       uint64_t start, const char *name)
 {
 	char *unversioned = NULL;
 
-	if (!name || (GELF_ST_TYPE(symbol->st_info) == STT_NOTYPE &&
-		      (name[0] == '$' || name[0] == '.')))
+	if (!name || is_local_label(symbol, name))
 		return;
 	if (strchr(name, '@')) {
 		unversioned = xstrndup(name, strcspn(name, "@"));
@@ -99,35 +104,50 @@ static bool ends_with_nul(const Elf_Data *names)
 	       !((char *)names->d_buf)[names->d_size - 1];
 }
 
-/* Names that are safe to read as they are, or NULL.  elf_strptr() checks each. */
-static const Elf_Data *plain_names(const struct reader *reader)
+/* Gives the table all the names at once, without their versions; or is NULL. */
+static const char *add_names(const struct reader *reader, size_t *size)
 {
-	const Elf_Data *names;
+	const Elf_Data *data = NULL;
+	char *names = NULL;
 
-	if (reader->names.sh_type != SHT_STRTAB ||
-	    reader->names.sh_flags & SHF_COMPRESSED)
+	if (reader->names.sh_type == SHT_STRTAB &&
+	    !(reader->names.sh_flags & SHF_COMPRESSED))
+		data = elf_getdata(elf_getscn(reader->file->elf,
+					      reader->symbols.sh_link),
+				   NULL);
+	if (ends_with_nul(data))
+		names = symtab_add_names(reader->table, data->d_buf,
+					 data->d_size);
+	if (!names)
 		return NULL;
-	names = elf_getdata(
-		elf_getscn(reader->file->elf, reader->symbols.sh_link), NULL);
-	return ends_with_nul(names) ? names : NULL;
+	*size = data->d_size;
+	for (char *at = names; (at = memchr(at, '@', names + *size - at));)
+		*at = '\0';
+	return names;
 }
 
 static bool read_whole(const struct reader *reader, Elf_Scn *section)
 {
-	const Elf_Data *names = plain_names(reader);
 	Elf_Data *data = elf_getdata(section, NULL);
+	size_t size = 0;
+	const char *names = add_names(reader, &size);
 	GElf_Sym symbol;
 	uint64_t start;
 
 	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
 		if (!place_symbol(reader, &symbol, &start))
 			continue;
-		add_symbol(reader, &symbol, start,
-			   names && symbol.st_name < names->d_size ?
-				   (char *)names->d_buf + symbol.st_name :
+		if (!names)
+			add_symbol(reader, &symbol, start,
 				   elf_strptr(reader->file->elf,
 					      reader->symbols.sh_link,
 					      symbol.st_name));
+		else if (symbol.st_name < size &&
+			 !is_local_label(&symbol, names + symbol.st_name))
+			symtab_add_named(reader->table, names + symbol.st_name,
+					 start, size_of(reader, &symbol),
+					 rank_symbol(&symbol,
+						     names + symbol.st_name));
 	}
 	return data;
 }

@@ -93,34 +93,47 @@ static bool read_augmentation(const struct frame_table *table,
 	return !data.overrun;
 }
 
-static bool read_fde(const struct frame_table *table, const Dwarf_FDE *raw,
+static bool read_cie(const struct frame_table *table, uint64_t offset,
 		     struct fde *fde)
 {
-	const struct frame_layout *layout = &table->layout;
-	struct cursor body = { .at = raw->start, .end = raw->end };
 	Dwarf_CFI_Entry entry;
 	const Dwarf_CIE *cie = &entry.cie;
-	uint8_t encoding;
 	Dwarf_Off next;
 
-	if (read_entry(table, raw->CIE_pointer, MAX_CIE_SIZE, &next, &entry) ||
+	fde->cie = 0;
+	if (read_entry(table, offset, MAX_CIE_SIZE, &next, &entry) ||
 	    !dwarf_cfi_cie_p(&entry) ||
-	    !read_augmentation(table, cie, &encoding, &fde->signal_frame))
+	    !read_augmentation(table, cie, &fde->encoding, &fde->signal_frame))
 		return false;
-	fde->start = read_pointer(&body, encoding,
-				  layout->address + (body.at - table->bytes),
-				  layout->address_size);
-	fde->size = read_pointer(&body, encoding & ENCODING_FORMAT, 0,
-				 layout->address_size);
-	if (*cie->augmentation == 'z')
-		cursor_skip(&body, cursor_uleb(&body));
-	fde->program = body;
 	fde->initial_program =
 		(struct cursor){ .at = cie->initial_instructions,
 				 .end = cie->initial_instructions_end };
 	fde->code_factor = cie->code_alignment_factor;
 	fde->data_factor = cie->data_alignment_factor;
 	fde->return_column = cie->return_address_register;
+	fde->has_augmentation = *cie->augmentation == 'z';
+	fde->cie = offset + 1;
+	return true;
+}
+
+/* @fde is zeroed, or another of @table, whose CIE is mostly the same. */
+static bool read_fde(const struct frame_table *table, const Dwarf_FDE *raw,
+		     struct fde *fde)
+{
+	const struct frame_layout *layout = &table->layout;
+	struct cursor body = { .at = raw->start, .end = raw->end };
+
+	if ((!fde->cie || fde->cie - 1 != raw->CIE_pointer) &&
+	    !read_cie(table, raw->CIE_pointer, fde))
+		return false;
+	fde->start = read_pointer(&body, fde->encoding,
+				  layout->address + (body.at - table->bytes),
+				  layout->address_size);
+	fde->size = read_pointer(&body, fde->encoding & ENCODING_FORMAT, 0,
+				 layout->address_size);
+	if (fde->has_augmentation)
+		cursor_skip(&body, cursor_uleb(&body));
+	fde->program = body;
 	return !body.overrun;
 }
 
@@ -154,6 +167,7 @@ bool frame_table_find(const struct frame_table *table, uint64_t address,
 	for (uint32_t nr = layout->nr_keys; nr > 1; nr -= nr / 2)
 		if (from_le32(key[nr / 2].start) <= wanted)
 			key += nr / 2;
+	fde->cie = 0;
 	return frame_table_at(table, key, address, fde);
 }
 
@@ -163,7 +177,7 @@ static void make_keys(struct frame_table *table)
 	struct sort_key *found = NULL;
 	Dwarf_CFI_Entry entry;
 	Dwarf_Off next;
-	struct fde fde;
+	struct fde fde = {};
 	size_t nr = 0;
 
 	/* An FDE at 0 is that of a function which the linker dropped. */

@@ -48,6 +48,11 @@ struct fde {
 	int64_t data_factor;
 	uint64_t return_column;
 	bool signal_frame;
+
+	/* private: what else its CIE says, and that one's offset plus 1 */
+	bool has_augmentation;
+	uint8_t encoding;
+	uint64_t cie;
 };
 
 /*
@@ -61,7 +66,7 @@ void frame_table_free(struct frame_table *table);
 /* The FDE that covers @address.  The time that it takes is bounded. */
 bool frame_table_find(const struct frame_table *table, uint64_t address,
 		      struct fde *fde);
-/* The same, if that is the FDE of @key. */
+/* The same, if that is the FDE of @key.  @fde is zeroed, or the last one found. */
 bool frame_table_at(const struct frame_table *table, const struct fde_key *key,
 		    uint64_t address, struct fde *fde);
 

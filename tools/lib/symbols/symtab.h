@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "lib/base/alloc.h"
 #include "lib/symbols/image.h"
 
 struct kmap;
@@ -95,6 +96,28 @@ static inline size_t symtab_size(const struct symtab *table)
 /* For those who fill a table: add in any order, then sort before a lookup. */
 void symtab_add(struct symtab *table, const char *name, uint64_t start,
 		uint64_t size, uint32_t rank);
+void symtab_append(struct symtab *table, const struct symtab *more);
 void symtab_sort(struct symtab *table);
+
+/*
+ * Takes a whole table of @names, which ends with a NUL.  Returns the copy, which
+ * lasts until more are added; or NULL if it, or one of them, is too long.
+ */
+char *symtab_add_names(struct symtab *table, const char *names, size_t size);
+
+/* As symtab_add(), for a @name in that copy. */
+static inline void symtab_add_named(struct symtab *table, const char *name,
+				    uint64_t start, uint64_t size,
+				    uint32_t rank)
+{
+	if (!size || !*name)
+		return;
+	*ARRAY_EXTEND(table->symbols, table->nr_symbols, 1) = (struct symbol){
+		.start = start,
+		.size = size < UINT32_MAX ? size : UINT32_MAX,
+		.name = name - table->names,
+		.rank = rank,
+	};
+}
 
 #endif

@@ -47,13 +47,15 @@ static void read_nameless_functions(struct symtab *table,
 				    const struct image *image,
 				    const struct symtab *named)
 {
+	const char *name = symtab_add_names(table, SYMBOL_NAMELESS,
+					    sizeof(SYMBOL_NAMELESS));
 	struct frame_table frames;
 	size_t next = 0; /* Both tables are in order. */
 	uint64_t start;
-	struct fde fde;
+	struct fde fde = {};
 
 	frame_table_read(&frames, image->code.elf, EH_FRAME);
-	for (uint32_t i = 0; i < frames.layout.nr_keys; i++) {
+	for (uint32_t i = 0; name && i < frames.layout.nr_keys; i++) {
 		uint64_t address = frames.layout.start_base +
 				   (int32_t)le32toh(frames.keys[i].start);
 
@@ -64,7 +66,7 @@ static void read_nameless_functions(struct symtab *table,
 			next++;
 		if (!(next && has_sized(&named->symbols[next - 1], start)) &&
 		    frame_table_at(&frames, &frames.keys[i], address, &fde))
-			symtab_add(table, SYMBOL_NAMELESS, start, fde.size, 0);
+			symtab_add_named(table, name, start, fde.size, 0);
 	}
 	frame_table_free(&frames);
 }
@@ -94,12 +96,7 @@ static void read_image(struct symtab *table, const struct image *image,
 	read_plt_stubs(&more, image, table);
 	if (table->stripped || has_wide_gaps(table, image))
 		read_nameless_functions(&more, image, table);
-	for (size_t i = 0; i < more.nr_symbols; i++) {
-		const struct symbol *symbol = &more.symbols[i];
-
-		symtab_add(table, symbol_name(&more, symbol), symbol->start,
-			   symbol->size, symbol->rank);
-	}
+	symtab_append(table, &more);
 	if (more.nr_symbols)
 		symtab_sort(table);
 	symtab_free(&more);

@@ -112,6 +112,26 @@ enum step step_by_rule(struct walk *walk, const struct site *site,
 	}
 }
 
+/*
+ * For a walk that has come to the frame of *@met by @count steps.  Returns how many
+ * callers it has in all, or 0 with *@met at the first step that no longer holds.
+ */
+static inline __attribute__((always_inline)) unsigned int
+join_trail(struct walk *walk, const struct footprint **met, uint32_t *callers,
+	   unsigned int count, unsigned int room, unsigned int word_size)
+{
+	struct trail *trail = walk->trail;
+	unsigned int outer = trail_end(trail) - (*met + 1);
+
+	*met = trail_follow(trail, *met + 1, &walk->thread, word_size);
+	if (*met < trail_end(trail) || count + outer > room)
+		return 0;
+	memcpy(callers + count, trail->locations + PROFILE_MAX_DEPTH - outer,
+	       outer * sizeof(*callers));
+	trail_extend(trail, outer, walk->fresh, callers, count);
+	return count + outer;
+}
+
 /* As step_by_offsets() and site_of(), but with the frame in local variables. */
 static inline __attribute__((always_inline)) unsigned int
 take_usual_steps(struct walk *walk, struct site **last, struct frame *frame,
@@ -123,20 +143,23 @@ take_usual_steps(struct walk *walk, struct site **last, struct frame *frame,
 	uint64_t sp = frame->regs[abi->sp], fp = frame->regs[abi->fp], ip = 0;
 	struct code_range *range = walk->range;
 	struct site *site = *last, *next;
+	struct trail *trail = walk->trail;
+	const struct footprint *old = trail_end(trail) - trail->length;
+	struct footprint *step = walk->fresh;
 	uint32_t *caller = callers;
 
 	for (; site->saved_bytes && caller < callers + room; site = next) {
 		uint64_t cfa = (site->kind == SITE_FROM_SP ? sp : fp) +
 			       site->cfa_offset;
 		uint64_t call, offset;
+		unsigned int count;
 		const uint8_t *top;
 
 		if (cfa > end || cfa < sp + site->saved_bytes)
 			break;
 		top = thread->bytes + (cfa - thread->address);
-		call = (load_word(top + site->ip_slot, word_size) &
-			walk->address_mask) -
-		       1;
+		step->saved_ip = load_word(top + site->ip_slot, word_size);
+		call = (step->saved_ip & walk->address_mask) - 1;
 		if (call - range->start >= range->size) {
 			range = code_map_find(walk->code, call);
 			if (!range)
@@ -148,15 +171,38 @@ take_usual_steps(struct walk *walk, struct site **last, struct frame *frame,
 		if (!site_is(next, range->mapping, offset, abi) ||
 		    next->location == PROFILE_NONE)
 			break;
-		if (site->fp_slot)
+		step->ip_at = step->fp_at = cfa + site->ip_slot;
+		step->saved_fp = step->saved_ip;
+		if (site->fp_slot) {
 			fp = load_word(top + site->fp_slot, word_size);
-		sp = cfa;
+			step->fp_at = cfa + site->fp_slot;
+			step->saved_fp = fp;
+		}
+		step->sp = sp = cfa;
+		step->fp = fp;
 		ip = call + 1;
 		walk->range = range;
 		*caller++ = next->location;
+
+		while (old < trail_end(trail) && old->sp < sp)
+			old++;
+		if (old < trail_end(trail) && old->sp == sp && old->fp == fp &&
+		    old->saved_ip == step->saved_ip) {
+			count = join_trail(walk, &old, callers,
+					   caller - callers, room, word_size);
+			if (count) {
+				*last = &trail->outermost;
+				return count;
+			}
+		}
+		step++;
 	}
 	if (caller == callers)
 		return 0;
+	if (site->kind == SITE_OUTERMOST) {
+		trail->outermost = *site;
+		trail_extend(trail, 0, walk->fresh, callers, caller - callers);
+	}
 	frame->regs[abi->sp] = sp;
 	frame->regs[abi->fp] = fp;
 	frame->regs[abi->ip] = ip;

@@ -3,12 +3,13 @@
 #ifndef NMIPROF_LIB_UNWIND_STEP_H
 #define NMIPROF_LIB_UNWIND_STEP_H
 
-#include "lib/stream/code_map.h"
-#include "lib/unwind/sites.h"
+#include "lib/unwind/trail.h"
 
 /* The unwinding of one sample. */
 struct walk {
 	struct sites *sites;
+	struct trail *trail;
+	struct footprint *fresh;
 	struct thread thread;
 	struct code_map *code;
 	struct code_range *range; /* the last that was found */
@@ -35,7 +36,8 @@ enum step step_by_rule(struct walk *walk, const struct site *site,
 /*
  * Takes steps from @frame, whose site is *@site, for as long as they are of the
  * usual kind and lead to sites with a location.  Moves both on, and puts up to
- * @room of those locations in @callers.  Returns how many.
+ * @room of those locations in @callers.  Returns how many.  If it ends at the
+ * outermost site, only that is moved on.
  */
 unsigned int step_quickly(struct walk *walk, struct site **site,
 			  struct frame *frame, uint32_t *callers,

@@ -29,6 +29,7 @@ struct unwinder {
 	struct parked_list parked; /* the oldest first */
 	size_t parked_size;
 	bool walking;
+	struct trails trails;
 };
 
 static bool is_overdue(const struct unwinder *unwinder, uint32_t mapping,
@@ -45,8 +46,9 @@ static uint32_t walk(struct unwinder *unwinder, const struct stack_copy *copy,
 	uint32_t awaited;
 
 	unwinder->walking = true;
-	awaited = walk_stack(&unwinder->sites, unwinder->profile,
-			     unwinder->max_depth, copy, sample);
+	awaited = walk_stack(&unwinder->sites, &unwinder->trails,
+			     unwinder->profile, unwinder->max_depth, copy,
+			     sample);
 	unwinder->walking = false;
 	if (awaited != PROFILE_NONE && is_overdue(unwinder, awaited, now_ms()))
 		return PROFILE_NONE;
@@ -210,6 +212,7 @@ void unwinder_free(struct unwinder *unwinder)
 		next = TAILQ_NEXT(parked, link);
 		drop(unwinder, parked);
 	}
+	trails_free(&unwinder->trails);
 	sites_free(&unwinder->sites);
 	free(unwinder);
 }

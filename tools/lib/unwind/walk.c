@@ -111,8 +111,9 @@ static enum step add_callers(struct walk *walk, struct profile *profile,
 	return step;
 }
 
-uint32_t walk_stack(struct sites *sites, struct profile *profile,
-		    unsigned int max_depth, const struct stack_copy *copy,
+uint32_t walk_stack(struct sites *sites, struct trails *trails,
+		    struct profile *profile, unsigned int max_depth,
+		    const struct stack_copy *copy,
 		    struct partial_sample *sample)
 {
 	const struct abi *abi = abi_of(copy->abi);
@@ -120,7 +121,14 @@ uint32_t walk_stack(struct sites *sites, struct profile *profile,
 	struct frame frame;
 	struct walk walk = {
 		.sites = sites,
-		.thread = { .abi = abi, .address = copy->address, .bytes = copy->bytes, .size = copy->size, .whole = !(copy->flags & ~NP_STACK_ABSENT), .budget = BUDGET, .pid = sample->context->pid, },
+		.fresh = trails->fresh,
+		.thread.abi = abi,
+		.thread.address = copy->address,
+		.thread.bytes = copy->bytes,
+		.thread.size = copy->size,
+		.thread.whole = !(copy->flags & ~NP_STACK_ABSENT),
+		.thread.budget = BUDGET,
+		.thread.pid = sample->context->pid,
 		.code = copy->code,
 	};
 	enum step step;
@@ -137,6 +145,8 @@ uint32_t walk_stack(struct sites *sites, struct profile *profile,
 		return PROFILE_NONE;
 	code_range_resolve(walk.code, walk.range, walk.thread.pid);
 	sites_follow_profile(sites);
+	walk.trail = trail_of(trails, sample->context->tid, &walk.thread,
+			      walk.code, profile->generation);
 	walk.address_mask = address_mask(abi, copy);
 
 	for (;; walk.all_registers = true) {

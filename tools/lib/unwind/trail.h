@@ -1,0 +1,73 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * A thread's outer frames seldom change from one sample to the next.  A trail has
+ * the words that its last walk read.  A walk that comes upon it, and finds those
+ * words again, takes the rest of its callers from there.
+ */
+#ifndef NMIPROF_LIB_UNWIND_TRAIL_H
+#define NMIPROF_LIB_UNWIND_TRAIL_H
+
+#include "lib/stream/code_map.h"
+#include "lib/unwind/sites.h"
+
+#define TRAIL_BITS 4
+
+/* One of the usual steps: the frame that it led to, and where that was saved. */
+struct footprint {
+	uint64_t sp, fp;
+	uint64_t saved_ip; /* with any signature */
+	uint64_t ip_at, fp_at; /* @fp_at is @ip_at if the fp was not saved */
+	uint64_t saved_fp;
+};
+
+/* Zeroed, it is empty.  The arrays end with the outermost frame. */
+struct trail {
+	struct code_map *code; /* held */
+	uint32_t pid, generation;
+	const struct abi *abi;
+	struct site outermost;
+	unsigned int length;
+	struct footprint steps[PROFILE_MAX_DEPTH];
+	uint32_t locations[PROFILE_MAX_DEPTH];
+};
+
+/* Zeroed, it is empty.  Threads share its trails. */
+struct trails {
+	struct trail by_thread[1 << TRAIL_BITS];
+	struct footprint fresh[PROFILE_MAX_DEPTH]; /* of the walk under way */
+};
+
+/* That of the thread @tid.  It is emptied unless it holds for this process's code. */
+struct trail *trail_of(struct trails *trails, uint32_t tid,
+		       const struct thread *thread, struct code_map *code,
+		       uint32_t generation);
+void trails_free(struct trails *trails);
+
+static inline struct footprint *trail_end(struct trail *trail)
+{
+	return trail->steps + PROFILE_MAX_DEPTH;
+}
+
+/* The first step from @step on whose words are no longer on the stack, or the end. */
+static inline __attribute__((always_inline)) const struct footprint *
+trail_follow(struct trail *trail, const struct footprint *step,
+	     const struct thread *thread, unsigned int word_size)
+{
+	const uint8_t *bytes = thread->bytes;
+	const uint64_t address = thread->address;
+
+	while (step < trail_end(trail) &&
+	       load_word(bytes + (step->ip_at - address), word_size) ==
+		       step->saved_ip &&
+	       load_word(bytes + (step->fp_at - address), word_size) ==
+		       step->saved_fp)
+		step++;
+	return step;
+}
+
+/* Keeps the outermost @kept steps, and puts @count others inside them. */
+void trail_extend(struct trail *trail, unsigned int kept,
+		  const struct footprint *steps, const uint32_t *locations,
+		  unsigned int count);
+
+#endif
