@@ -33,6 +33,7 @@ static void show_counts(struct seq_file *m, struct np_session *session)
 		[NP_COUNT_LOST_INVALID_PC] = "invalid_pc",
 		[NP_COUNT_LOST_THROTTLED] = "throttled",
 		[NP_COUNT_LOST_OVERRUN] = "overrun",
+		[NP_COUNT_LOST_NESTED] = "nested",
 	};
 	struct np_session_totals totals;
 	const u64 *counts = totals.counts;

@@ -294,6 +294,12 @@ bool np_event_takes_counter(const struct np_event *event)
 	       event->type == PERF_TYPE_RAW;
 }
 
+bool np_event_is_software(const struct np_event *event)
+{
+	return event->type == PERF_TYPE_SOFTWARE ||
+	       event->type == PERF_TYPE_TRACEPOINT;
+}
+
 bool np_event_is_cycles(const struct np_event *event)
 {
 	return event->type == PERF_TYPE_HARDWARE &&

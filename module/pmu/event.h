@@ -34,6 +34,9 @@ bool np_event_same(const struct np_event *a, const struct np_event *b);
  */
 bool np_event_takes_counter(const struct np_event *event);
 
+/* A software event or a tracepoint: the kernel's own code reports it. */
+bool np_event_is_software(const struct np_event *event);
+
 /* The one event for which a clock may stand in. */
 bool np_event_is_cycles(const struct np_event *event);
 

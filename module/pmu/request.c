@@ -32,13 +32,16 @@ int np_source_parse(enum np_source_id *id, const char *text,
 
 int np_request_check(const struct np_request *request, struct np_error *why)
 {
+	unsigned int least =
+		np_event_is_software(&request->event) ? 1 : NP_MIN_PERIOD;
+
 	if (!request->period && (!request->hz || request->hz > NP_MAX_HZ))
 		return np_fail(why, -EINVAL, "hz must be from 1 to %u",
 			       NP_MAX_HZ);
-	if (request->period && (request->period < NP_MIN_PERIOD ||
+	if (request->period && (request->period < least ||
 				request->period > NP_MAX_PERIOD))
 		return np_fail(why, -EINVAL, "period must be from %u to %llu",
-			       NP_MIN_PERIOD, NP_MAX_PERIOD);
+			       least, NP_MAX_PERIOD);
 	if (!request->event.user && !request->event.kernel)
 		return np_fail(why, -EINVAL,
 			       "%s counts neither user nor kernel mode",

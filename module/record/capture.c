@@ -290,7 +290,7 @@ static noinline void complete_record(const struct np_capture *capture,
 	}
 	*(struct np_pending *)end = pending;
 	record->flags |= NP_RECORD_PENDING;
-	np_resolver_submit(buffer->resolver, end);
+	np_resolver_submit(buffer->resolver, end, in_nmi() || capture->software);
 	commit(buffer, record, end + sizeof(pending));
 }
 
@@ -365,7 +365,7 @@ static noinline void lose_nested(const struct np_capture *capture)
 {
 	if (np_is_target(&capture->targets, current)) {
 		this_cpu_inc(capture->buffers.cpu->stats.received);
-		this_cpu_inc(capture->buffers.cpu->stats.lost_overflow);
+		this_cpu_inc(capture->buffers.cpu->stats.nested);
 	}
 }
 
@@ -423,13 +423,21 @@ static void take_sample(struct np_sampler *sampler, struct pt_regs *regs,
 	WRITE_ONCE(buffer->writing, false);
 }
 
+static bool wants_current(struct np_sampler *sampler)
+{
+	const struct np_capture *capture =
+		container_of(sampler, struct np_sampled_event, sampler)->capture;
+
+	return np_is_target(&capture->targets, current);
+}
+
 static void count_missed(struct np_sampler *sampler, enum np_miss cause,
 			 unsigned int count)
 {
 	const struct np_capture *capture =
 		container_of(sampler, struct np_sampled_event, sampler)->capture;
 
-	if (!np_is_target(&capture->targets, current))
+	if (!wants_current(sampler))
 		return;
 	if (cause == NP_MISS_THROTTLED)
 		this_cpu_add(capture->buffers.cpu->stats.throttled, count);
@@ -440,6 +448,7 @@ static void count_missed(struct np_sampler *sampler, enum np_miss cause,
 const struct np_sampler_ops np_capture_ops = {
 	.sample = take_sample,
 	.missed = count_missed,
+	.wants_current = wants_current,
 };
 
 static void capture_wait(const struct np_sampled_event *event,

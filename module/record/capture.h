@@ -15,6 +15,7 @@
  * @stack_bytes: if not 0, user stacks are copied, not walked
  * @timestamps: each sample has its own time
  * @cgroups: tasks are described with theirs
+ * @software: some event is one, whose samples are taken under any lock
  * @start_ns: the monotonic time at the start
  */
 struct np_capture {
@@ -24,6 +25,7 @@ struct np_capture {
 	unsigned int stack_bytes;
 	bool timestamps;
 	bool cgroups;
+	bool software;
 	u64 start_ns;
 };
 

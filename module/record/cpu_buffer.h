@@ -22,6 +22,7 @@ struct np_cpu_stats {
 	unsigned long backtrace_aborted;
 	unsigned long invalid_eip;
 	unsigned long no_mm;
+	unsigned long nested;
 	unsigned long no_memory;
 	unsigned long throttled;
 	unsigned long overrun;
@@ -48,8 +49,8 @@ struct np_task_identity {
  * @step_end_ns: when the step of time that it lay in ends
  * @due: NP_RECORD_TASK and NP_RECORD_TIME, if the ring lacks the latest
  * @last_is_target: whether that task is to be sampled
- * @writing: a sample is being taken.  A session has one source, so another can
- *	interrupt it only while hotplug moves "nmi" to or from a plain timer
+ * @writing: a sample is being taken.  Another can interrupt it if one is of a
+ *	software event, or while hotplug moves "nmi" to or from a plain timer
  * @kicked: the drain has been asked to come early; it clears this
  * @resolver: for user addresses; NULL while there is no ring
  * @stats: they outlive the ring

@@ -290,10 +290,10 @@ static void try_fresh(struct irq_work *irq_work)
 }
 
 void np_resolver_submit(struct np_resolver *resolver,
-			struct np_pending *pending)
+			struct np_pending *pending, bool any_lock_held)
 {
 	pending->tries = 0;
-	if (!in_nmi())
+	if (!any_lock_held)
 		try_or_defer(resolver, pending);
 	else if (llist_add(&pending->node, &resolver->fresh))
 		irq_work_queue(&resolver->irq_work);

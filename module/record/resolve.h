@@ -100,10 +100,10 @@ void np_resolver_close(struct np_resolver *resolver);
 /*
  * These take over a record whose @pending has its record, mm and cgroup.  It is
  * resolved, or given up on, within about NP_RESOLVE_TIMEOUT.  The first is for
- * NMI or hard interrupt context on the resolver's CPU.
+ * the resolver's CPU, in a hard interrupt or else with @any_lock_held.
  */
 void np_resolver_submit(struct np_resolver *resolver,
-			struct np_pending *pending);
+			struct np_pending *pending, bool any_lock_held);
 void np_late_resolver_submit(struct np_late_resolver *late,
 			     struct np_pending *pending);
 

@@ -41,17 +41,26 @@ static void close_events(struct np_session *session)
 		np_sampler_close(&session->events[i].sampler);
 }
 
+/* The one whose source the counters' other events must share, or else NULL. */
+static const struct np_sampler *first_counter(const struct np_session *session)
+{
+	for (unsigned int i = 0; i < session->nr_events; i++)
+		if (np_event_takes_counter(&session->events[i].sampler.event))
+			return &session->events[i].sampler;
+	return NULL;
+}
+
 static int open_event(struct np_session *session,
 		      const struct np_session_settings *settings,
 		      const struct np_event_request *wanted,
 		      struct np_error *why)
 {
 	struct np_sampled_event *event = &session->events[session->nr_events];
-	const struct np_sampler *first = &session->events[0].sampler;
+	const struct np_sampler *first = first_counter(session);
 	const struct np_targets *targets = &session->capture.targets;
 	struct np_sampler *sampler = &event->sampler;
 	struct np_request request = {
-		.source = session->nr_events ? first->source : settings->source,
+		.source = first ? first->source : settings->source,
 		.event = wanted->event,
 		.period = wanted->period,
 		.hz = settings->hz,
@@ -73,12 +82,13 @@ static int open_event(struct np_session *session,
 
 	err = np_sampler_open(sampler, &request, &reason);
 	if (!err) {
+		session->capture.software |= np_event_is_software(&wanted->event);
 		session->nr_events++;
 		return 0;
 	}
 	*why = reason;
 	/* If cycles fell back to a clock, that is the real cause. */
-	if (session->nr_events && request.source != settings->source)
+	if (request.source != settings->source && np_event_takes_counter(&wanted->event))
 		np_error_append(why, "%s", first->reason.text);
 	return err;
 }
@@ -217,7 +227,7 @@ int np_session_set_up(struct np_session *session, const struct file *file,
 /* The payload of NP_CODE_START. */
 static void describe(const struct np_session *session, char *text, size_t size)
 {
-	const struct np_sampler *first = &session->events[0].sampler;
+	const struct np_sampler *first = first_counter(session) ?: &session->events[0].sampler;
 	const struct np_capture *capture = &session->capture;
 	const struct new_utsname *uts = init_utsname();
 	const char *host = utsname()->nodename;

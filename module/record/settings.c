@@ -64,7 +64,7 @@ static int add_event(struct np_event_list *list, char *text,
 	if (list->nr == NP_STREAM_MAX_EVENTS)
 		return np_fail(why, -E2BIG, "more than %u events",
 			       NP_STREAM_MAX_EVENTS);
-	err = np_event_parse(&sampled->event, name, why);
+	err = np_event_parse_any(&sampled->event, name, why);
 	if (err)
 		return err;
 	sampled->period = 0;

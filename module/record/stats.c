@@ -73,5 +73,6 @@ void np_stats_sum(const struct np_drain_stats *drain,
 		counts[NP_COUNT_LOST_INVALID_PC] += s.invalid_eip;
 		counts[NP_COUNT_LOST_THROTTLED] += s.throttled;
 		counts[NP_COUNT_LOST_OVERRUN] += s.overrun;
+		counts[NP_COUNT_LOST_NESTED] += s.nested;
 	}
 }

@@ -2,6 +2,7 @@
 /* Opening a sampler: choosing its source, and its period. */
 #include <linux/mutex.h>
 
+#include "pmu/perf_event.h"
 #include "sampler/source.h"
 
 static const char *const descriptions[] = {
@@ -26,6 +27,12 @@ static void set_period(struct np_sampler *sampler,
 	u64 per_second = div_u64((u64)sampler->khz * MSEC_PER_SEC,
 				 np_event_cycles_apart(&request->event));
 
+	if (np_event_is_software(&request->event)) {
+		sampler->event_period = request->period ?: 1;
+		sampler->period = sampler->event_period;
+		sampler->hz = 0;
+		return;
+	}
 	sampler->event_period = request->period ?:
 						  max_t(u64,
 							div_u64(per_second, request->hz),
@@ -106,12 +113,32 @@ static int choose_clock(struct np_sampler *sampler, enum np_source_id source,
 	return use_source(sampler, source, request, why);
 }
 
+/* Only the kernel's driver knows such an event, whatever source was asked for. */
+static int choose_driver(struct np_sampler *sampler,
+			 const struct np_request *request, struct np_error *why)
+{
+	const struct np_event *event = &sampler->event;
+	int err;
+
+	if (event->type == PERF_TYPE_SOFTWARE &&
+	    event->config <= PERF_COUNT_SW_TASK_CLOCK)
+		return np_fail(why, -EINVAL,
+			       "to sample %s, ask for cycles with source=timer",
+			       event->name);
+	err = np_perf_check(event, why);
+	if (!err)
+		err = np_trial_run(&sampler->trial, NP_SOURCE_TIMER, why);
+	return err ?: use_source(sampler, NP_SOURCE_PERF, request, why);
+}
+
 static int choose_source(struct np_sampler *sampler,
 			 const struct np_request *request, struct np_error *why)
 {
 	enum np_source_id asked = request->source;
 	int err;
 
+	if (!np_event_takes_counter(&sampler->event))
+		return choose_driver(sampler, request, why);
 	if (asked == NP_SOURCE_NMI || asked == NP_SOURCE_TIMER)
 		return choose_clock(sampler, asked, request, why);
 
@@ -144,10 +171,11 @@ int np_sampler_open(struct np_sampler *sampler,
 		return err;
 	}
 
-	if (request->source != NP_SOURCE_AUTO)
+	if (request->source == sampler->source)
 		np_error_append(&reason, "source=%s was asked for",
 				np_source_name(request->source));
-	np_error_append(&reason, "%s", descriptions[sampler->source]);
+	np_error_append(&reason, "%s", np_event_is_software(&sampler->event) ?
+		"using the kernel's software events and tracepoints" : descriptions[sampler->source]);
 	sampler->reason = reason;
 	return 0;
 }
@@ -160,7 +188,8 @@ void np_sampler_close(struct np_sampler *sampler)
 	np_sampler_stop(sampler);
 	np_sampler_delist(sampler);
 	np_sampler_detach(sampler);
-	if (!np_sampler_is_clock(sampler))
+	if (np_event_takes_counter(&sampler->event) &&
+	    !np_sampler_is_clock(sampler))
 		np_hardware_put(&sampler->hold);
 }
 

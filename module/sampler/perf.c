@@ -59,7 +59,8 @@ static void perf_overflow(struct perf_event *event,
 
 static void perf_pause(struct np_sampler_cpu *state)
 {
-	np_perf_set_stopped(state->perf.event, true);
+	if (state->perf.event)
+		np_perf_set_stopped(state->perf.event, true);
 }
 
 static void perf_resume(struct np_sampler_cpu *state)
@@ -68,14 +69,15 @@ static void perf_resume(struct np_sampler_cpu *state)
 	if (state->perf.throttled_ns)
 		state->perf.throttled_ns +=
 			ktime_get_mono_fast_ns() - state->limit.paused_ns;
-	np_perf_set_stopped(state->perf.event, false);
+	if (state->perf.event)
+		np_perf_set_stopped(state->perf.event, false);
 }
 
 static void keep_paused(void *data)
 {
 	struct np_sampler_cpu *state = data;
 
-	if (state->perf.event && !state->sampling)
+	if (!state->sampling)
 		perf_pause(state);
 }
 
@@ -135,6 +137,9 @@ static int perf_claim(struct np_sampler_cpu *state, struct np_error *why)
 
 	event = np_perf_create(&state->sampler->event, &attr, state->cpu, NULL,
 			       perf_overflow, state);
+	/* It is an event of another kind of core. */
+	if (event == ERR_PTR(-ENOENT) && state->sampler->event.numbered)
+		return 0;
 	if (IS_ERR(event))
 		return np_perf_explain(why, PTR_ERR(event),
 				       &state->sampler->event);
@@ -160,6 +165,8 @@ static void perf_unclaim(struct np_sampler_cpu *state)
 {
 	struct perf_event *event = state->perf.event;
 
+	if (!event)
+		return;
 	/* On its own CPU, so that pause_again() is not using it. */
 	smp_call_function_single(state->cpu, forget_event, state, true);
 	perf_event_release_kernel(event);

@@ -27,15 +27,20 @@ enum np_miss {
 };
 
 /*
- * Both callbacks run in NMI or hard interrupt context, on the CPU that was
+ * The callbacks run in NMI or hard interrupt context, on the CPU that was
  * sampled, with current as the task that was sampled.  Those of one sampler
  * never nest, but an NMI of one sampler can interrupt the timer of another.
+ *
+ * For a software event they run where it happened, with interrupts off and any
+ * lock held, and may do only what they could in an NMI.  Such a sampler needs
+ * @wants_current, which says whether the event is to count at all.
  */
 struct np_sampler_ops {
 	void (*sample)(struct np_sampler *sampler, struct pt_regs *regs,
 		       bool late);
 	void (*missed)(struct np_sampler *sampler, enum np_miss cause,
 		       unsigned int count);
+	bool (*wants_current)(struct np_sampler *sampler);
 };
 
 /**
@@ -56,14 +61,16 @@ struct np_trial {
  * @hold: the consumer sets @hold.owner, and maybe @hold.discreet, before open
  * @cpus: set by the consumer, and changed only while closed or stopped; NULL
  *	for all
- * @gated: set before open, to have every CPU paused until it is resumed
+ * @gated: set before open, to have every CPU paused until it is resumed.  Open
+ *	clears it for a software event
  * @max_hz: set before open: a lower ceiling for the rate limit, or 0
  * @source: the source in use.  This and the next six are set by open
  * @event: the event in use
  * @period: the mean distance between samples: in nanoseconds if
  *	np_sampler_is_clock(), else in events
  * @event_period: the same in events, as a request would give it
- * @hz: the rate that @period gives on a busy CPU; nominal except for cycles
+ * @hz: the rate that @period gives on a busy CPU; nominal except for cycles,
+ *	and 0 for a software event
  * @khz: the cycles in a millisecond that relate a period to a rate
  * @reason: why this source, and not the ones that were passed over
  *

@@ -18,6 +18,10 @@ int np_sampler_attach(struct np_sampler *sampler, enum np_source_id source,
 	const struct np_source *driver = drivers[source];
 	int cpu, err;
 
+	if (np_event_is_software(&sampler->event)) {
+		driver = &np_source_software;
+		sampler->gated = false;
+	}
 	sampler->source = source;
 	sampler->running = false;
 	sampler->cpu = alloc_percpu(struct np_sampler_cpu);

@@ -35,6 +35,20 @@ struct np_rate_limit {
 };
 
 /**
+ * struct np_software_run - samples in interrupts, with no progress between them
+ * @ip: the instruction that they found waiting
+ * @samples: how many
+ * @began_ns: when the first was
+ * @rest_until_ns: before this, interrupts take no samples
+ */
+struct np_software_run {
+	unsigned long ip;
+	unsigned int samples;
+	u64 began_ns;
+	u64 rest_until_ns;
+};
+
+/**
  * struct np_sampler_cpu - one sampler on one CPU
  * @sampler: the whole
  * @period: the sampler's period, times @limit.stretch
@@ -48,6 +62,7 @@ struct np_rate_limit {
  * @sampling: @live, and not @paused
  * @pmu: the state of the pmu source; @left is what a counter could not hold
  * @perf: the state of the perf source
+ * @software: the same for a software event; @left is of its period
  * @clock: the state of the timer and nmi sources
  */
 struct np_sampler_cpu {
@@ -72,6 +87,12 @@ struct np_sampler_cpu {
 			u64 throttled_ns;
 			struct irq_work pause_work;
 		} perf;
+		struct {
+			struct perf_event *event;
+			u64 left;
+			struct np_software_run run;
+			bool busy;
+		} software;
 		struct {
 			struct hrtimer timer;
 			unsigned int timer_cpu;
@@ -114,7 +135,7 @@ struct np_source {
 	void (*resume)(struct np_sampler_cpu *state);
 };
 
-extern const struct np_source np_source_pmu, np_source_perf;
+extern const struct np_source np_source_pmu, np_source_perf, np_source_software;
 extern const struct np_source np_source_nmi, np_source_timer;
 
 /* The online CPUs, less one that is on its way down. */
@@ -180,6 +201,14 @@ static __always_inline void np_deliver(struct np_sampler_cpu *state,
 		np_limit_sample(state, regs, late);
 }
 
+/* NMI context. */
+static __always_inline u64 np_random_below(struct np_sampler_cpu *state,
+					   u64 limit)
+{
+	state->random = state->random * 1664525 + 1013904223;
+	return mul_u64_u32_shr(limit, state->random, 32);
+}
+
 /*
  * NMI context.  The distance to the next sample is spread evenly over a whole
  * period, so where it falls in a load of that period owes nothing to the last.
@@ -188,8 +217,7 @@ static __always_inline u64 np_next_period(struct np_sampler_cpu *state)
 {
 	u64 period = READ_ONCE(state->period);
 
-	state->random = state->random * 1664525 + 1013904223;
-	return period - period / 2 + mul_u64_u32_shr(period, state->random, 32);
+	return period - period / 2 + np_random_below(state, period);
 }
 
 #endif

@@ -37,11 +37,21 @@ static bool is_overdriven(const struct profile *profile)
 	return false;
 }
 
+static bool takes_every_event(const struct profile *profile)
+{
+	for (uint32_t i = 0; i < profile->nr_events; i++)
+		if (event_is_exhaustive(&profile->events[i]))
+			return true;
+	return false;
+}
+
 const char *advice_on_loss(const struct profile *profile, enum tally cause)
 {
 	switch (cause) {
 	case TALLY_LOST_CPU_BUFFER:
-		return "raise --cpu-buffer-size";
+		return takes_every_event(profile) ?
+			       "raise --cpu-buffer-size, or sample fewer events with -c" :
+			       "raise --cpu-buffer-size";
 	case TALLY_LOST_EVENT_BUFFER:
 		return "raise --buffer-size";
 	case TALLY_LOST_THROTTLED:
@@ -138,6 +148,8 @@ char *advice_on_none(const struct profile *profile, const struct event *event)
 	if (profile->unfinished && duration < 1)
 		return xstrdup(
 			"the recording was cut off before any were written");
+	if (event_is_exhaustive(event))
+		return xstrdup("it did not happen in the target");
 	if (duration && duration < 3 * interval)
 		why = "the run was too short for the rate";
 	else if (event_is_wall(event))

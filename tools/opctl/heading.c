@@ -21,6 +21,7 @@ static const char *const loss_causes[] = {
 	[TALLY_LOST_NO_MAPPING] = "the address was in no mapping",
 	[TALLY_LOST_THROTTLED] = "the rate limit was reached",
 	[TALLY_LOST_OVERRUN] = "the timer was held up for a whole period",
+	[TALLY_LOST_NESTED] = "a sample of another event was being taken",
 	[TALLY_LOST_OTHER] = "for another reason",
 };
 
@@ -187,12 +188,14 @@ void heading_print_event(const struct profile *profile, uint32_t id)
 		printf(" that match the filter (%.1f%% of all)",
 		       percent_of(event->samples,
 				  event->samples + event->passed_over));
-	if (event->period)
+	if (event_is_exhaustive(event))
+		printf(", one for each event");
+	else if (event->period)
 		printf(", period %" PRIu64 "%s", event->period,
 		       event->clock ? " ns" : "");
 	if (event->hz)
 		printf(", %u Hz asked", event->hz);
-	if (!event->passed_over && !event_is_wall(event))
+	if (!event->passed_over && !event_is_wall(event) && !event_is_exhaustive(event))
 		print_achieved(profile, event);
 	putchar('\n');
 	if (event_is_timed_wall(event))
@@ -214,7 +217,7 @@ void heading_warn_few(const struct profile *profile, uint32_t id,
 	} else if (!samples) {
 		warnx("no samples of %s are in that function",
 		      escape(event->name));
-	} else if (samples < ENOUGH_SAMPLES) {
+	} else if (samples < ENOUGH_SAMPLES && !event_is_exhaustive(event)) {
 		advice = advice_on_few(profile, event);
 		warnx("too few samples to trust: with %" PRIu64
 		      ", a share may be out by %.0f points; %s",

@@ -18,36 +18,54 @@ static bool was_interrupted(const struct unwind_state *state)
 #endif
 }
 
-static __always_inline unsigned int unwind(struct task_struct *task,
-					   struct pt_regs *regs,
-					   unsigned long *callers,
-					   unsigned int max)
+static __always_inline unsigned int collect(struct unwind_state *state,
+					    unsigned long *callers,
+					    unsigned int max)
 {
-	struct unwind_state state;
 	unsigned int nr = 0;
 
-	for (unwind_start(&state, task, regs, NULL);
-	     nr < max && !unwind_done(&state); unwind_next_frame(&state)) {
-		unsigned long address = unwind_get_return_address(&state);
+	for (; nr < max && !unwind_done(state); unwind_next_frame(state)) {
+		unsigned long address = unwind_get_return_address(state);
 
 		if (!address)
 			break;
 		/* Readers step back one byte, into what they take for a call. */
-		callers[nr++] = address + was_interrupted(&state);
+		callers[nr++] = address + was_interrupted(state);
 	}
 	return nr;
+}
+
+/* A tracepoint gives only its own frame, and the address that it returns to. */
+static noinline unsigned int unwind_from_frame(struct pt_regs *regs,
+					       unsigned long *callers,
+					       unsigned int max)
+{
+	struct unwind_state state;
+
+	unwind_start(&state, current, NULL, (unsigned long *)regs->sp);
+	if (unwind_get_return_address(&state) == regs->ip)
+		unwind_next_frame(&state);
+	return collect(&state, callers, max);
 }
 
 unsigned int np_unwind_kernel(struct pt_regs *regs, unsigned long *callers,
 			      unsigned int max)
 {
-	return unwind(current, regs, callers, max);
+	struct unwind_state state;
+
+	if (unlikely(!(regs->flags & X86_EFLAGS_FIXED)))
+		return unwind_from_frame(regs, callers, max);
+	unwind_start(&state, current, regs, NULL);
+	return collect(&state, callers, max);
 }
 
 unsigned int np_unwind_task(struct task_struct *task, unsigned long *callers,
 			    unsigned int max)
 {
-	return unwind(task, NULL, callers, max);
+	struct unwind_state state;
+
+	unwind_start(&state, task, NULL, NULL);
+	return collect(&state, callers, max);
 }
 
 /* Reads the saved frame pointer and the return address at @fp. */

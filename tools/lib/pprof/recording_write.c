@@ -46,6 +46,7 @@ const char *const tally_names[NR_TALLIES] = {
 	[TALLY_LOST_NO_MAPPING] = "lost_no_mapping",
 	[TALLY_LOST_THROTTLED] = "lost_throttled",
 	[TALLY_LOST_OVERRUN] = "lost_overrun",
+	[TALLY_LOST_NESTED] = "lost_nested",
 	[TALLY_LOST_OTHER] = "lost_other",
 	[TALLY_CUT_STACKS] = "cut_stacks",
 	[TALLY_LATE] = "late",

@@ -85,6 +85,12 @@ static inline bool event_is_wall(const struct event *event)
 			strlen(EVENT_WALL_CLOCK));
 }
 
+/* Each occurrence was a sample, as it is by default of a software event. */
+static inline bool event_is_exhaustive(const struct event *event)
+{
+	return event->period == 1 && !event->clock;
+}
+
 /* The samples whose stacks were recorded as whole or as cut. */
 static inline uint64_t event_marked_stacks(const struct event *event)
 {
@@ -200,6 +206,7 @@ enum tally {
 	TALLY_LOST_NO_MAPPING,
 	TALLY_LOST_THROTTLED,
 	TALLY_LOST_OVERRUN,
+	TALLY_LOST_NESTED,
 	TALLY_LOST_OTHER,
 	TALLY_CUT_STACKS, /* samples stored with part of their stack */
 	TALLY_LATE, /* samples whose timer fired late */

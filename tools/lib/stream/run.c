@@ -162,6 +162,8 @@ static enum tally tally_of(const struct stream_run *run, enum np_count count)
 		return TALLY_LOST_THROTTLED;
 	case NP_COUNT_LOST_OVERRUN:
 		return TALLY_LOST_OVERRUN;
+	case NP_COUNT_LOST_NESTED:
+		return TALLY_LOST_NESTED;
 	default:
 		return count >= NP_COUNT_FIRST_LOST ? TALLY_LOST_OTHER :
 						      NR_TALLIES;

@@ -36,36 +36,36 @@ static char *translate(struct sampling *sampling, const char *text)
 {
 	const char *modes = modes_of_clock(text);
 
-	sampling->clock |= modes != NULL;
-	return modes ? xasprintf("cycles%s", modes) : event_translate(text);
+	if (!modes)
+		return event_translate(text);
+	if (sampling->clock)
+		usage_error("give one clock");
+	sampling->clock =
+		&sampling->session.events[sampling->session.nr_events];
+	return xasprintf("cycles%s", modes);
 }
 
 static void add_event(struct sampling *sampling, char *text)
 {
 	struct session_options *options = &sampling->session;
 	struct session_event *event = &options->events[options->nr_events];
-	char *slash = strchr(text, '/');
+	const char *period = event_cut_period(text);
 
 	if (options->nr_events == ARRAY_SIZE(options->events))
 		die("cannot sample over %u events", options->nr_events);
-	if (!strcmp(text, EVENT_WALL_CLOCK)) {
+	if (!period && !strcmp(text, EVENT_WALL_CLOCK)) {
 		options->wall = true;
 		return;
 	}
-	/* A second slash is perf's way to name a PMU, and is refused by name. */
-	if (slash && !strchr(slash + 1, '/')) {
-		*slash = '\0';
-		event->period = parse_option_number("the period", slash + 1, 1,
-						    INT64_MAX);
-	}
+	if (period)
+		event->period =
+			parse_option_number("the period", period, 1, INT64_MAX);
 	check_word("an event", text);
 	event->name = translate(sampling, text);
-	if (sampling->clock && options->nr_events)
-		usage_error(
-			"cpu-clock is sampled alone; run a second recorder for the other events");
 	for (unsigned int i = 0; i < options->nr_events; i++)
-		if (!strcmp(options->events[i].name, event->name))
-			usage_error("%s is given twice", escape(event->name));
+		if (event != sampling->clock && &options->events[i] != sampling->clock &&
+		    !strcmp(options->events[i].name, event->name))
+			usage_error("%s is given twice", escape(text));
 	options->nr_events++;
 }
 
@@ -93,7 +93,7 @@ static void add_each(struct sampling *sampling, const char *list,
 {
 	char *copy = xstrdup(list), *rest = copy, *item;
 
-	while ((item = strsep(&rest, ",")))
+	while ((item = event_next(&rest)))
 		add(sampling, item);
 	free(copy);
 }
@@ -237,10 +237,16 @@ static void apply_period(struct session_options *options, uint64_t period)
 }
 
 /* A clock's period is in nanoseconds. */
-static void use_clock(struct session_options *options)
+static void use_clock(struct session_options *options,
+		      struct session_event *clock)
 {
-	uint64_t period = options->events[0].period;
+	uint64_t period = clock->period;
 
+	for (unsigned int i = 0; i < options->nr_events; i++)
+		if (&options->events[i] != clock &&
+		    !strncmp(options->events[i].name, "cycles", strlen("cycles")))
+			usage_error(
+				"cpu-clock stands in for cycles; run a recorder for each");
 	if (!options->source || !strcmp(options->source, "auto"))
 		options->source = "timer";
 	if (!strcmp(options->source, "pmu") || !strcmp(options->source, "perf"))
@@ -249,7 +255,7 @@ static void use_clock(struct session_options *options)
 		die("the period of cpu-clock must be a second at most");
 	if (period)
 		options->hz = (NS_PER_SECOND + period / 2) / period;
-	options->events[0].period = 0;
+	clock->period = 0;
 }
 
 void sampling_finish(struct sampling *sampling)
@@ -265,7 +271,7 @@ void sampling_finish(struct sampling *sampling)
 	if (sampling->period)
 		apply_period(options, sampling->period);
 	if (sampling->clock)
-		use_clock(options);
+		use_clock(options, sampling->clock);
 	if (sampling->frame_pointers) {
 		options->stack_bytes = 0;
 		options->depth = options->depth ?: SESSION_DEFAULT_DEPTH;

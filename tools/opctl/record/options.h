@@ -46,7 +46,8 @@ enum {
 	"  -u, --uid USER             only this user's tasks\n"		\
 	"  -G, --cgroup PATH          only this cgroup, and those under it\n" \
 	"  -C, --cpu LIST             only these CPUs, such as 0,2-3\n"	\
-	"  -e, --event NAME[/PERIOD]  sample this, not cycles; may be repeated\n" \
+	"  -e, --event NAME[/PERIOD]  sample this, not cycles; may be repeated.  Also\n" \
+	"                             page-faults, sched:sched_switch and the like\n" \
 	"  -F, --frequency HZ         samples a second on each CPU (1000)\n" \
 	"  -c, --count PERIOD         or one sample in so many events\n" \
 	"  -g                         record whole call stacks\n"	\
@@ -63,7 +64,7 @@ enum {
 struct sampling {
 	struct session_options session;
 	bool stacks, frame_pointers;
-	bool clock; /* the first event was asked for as one */
+	struct session_event *clock; /* the event that was asked for as one */
 	uint64_t period;
 };
 

@@ -37,6 +37,7 @@ static const char help[] =
 	"  opctl record -g -G /system.slice/nginx.service sleep 10\n"
 	"  opctl record --wall -p 1234 sleep 10\n"
 	"  opctl record -e instructions/1000000 -e branch-misses -p 1234\n"
+	"  opctl record -g -e page-faults ./prog\n"
 	"  ssh board opctl record -a -o - sleep 10 | opctl report -i -\n";
 
 static void say_how_to_stop(const struct profile *profile)
