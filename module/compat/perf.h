@@ -35,6 +35,22 @@ static inline u64 np_perf_count(struct perf_event *event)
 	return local64_read(&event->count);
 }
 
+/* In an overflow handler.  Returns how many branches there are, newest first. */
+static inline unsigned int
+np_perf_branches(const struct perf_sample_data *data,
+		 const struct perf_branch_entry **branches)
+{
+	if (!(data->sample_flags & PERF_SAMPLE_BRANCH_STACK) || !data->br_stack)
+		return 0;
+	*branches = data->br_stack->entries;
+	return data->br_stack->nr;
+}
+
+static inline bool np_perf_is_ibs(struct perf_event *event)
+{
+	return event->pmu->name && strstarts(event->pmu->name, "ibs_");
+}
+
 /* MAX_INTERRUPTS is private to the perf core. */
 static inline bool np_perf_throttled(struct perf_event *event)
 {
@@ -130,6 +146,18 @@ static inline void np_perf_set_period(struct perf_event *event, u64 period)
 static inline u64 np_perf_count(struct perf_event *event)
 {
 	return 0;
+}
+
+static inline unsigned int
+np_perf_branches(const struct perf_sample_data *data,
+		 const struct perf_branch_entry **branches)
+{
+	return 0;
+}
+
+static inline bool np_perf_is_ibs(struct perf_event *event)
+{
+	return false;
 }
 
 static inline bool np_perf_throttled(struct perf_event *event)

@@ -5,6 +5,7 @@
 #include <linux/sched/task.h>
 
 #include "arch/pmu.h"
+#include "arch/precise.h"
 #include "compat/perf.h"
 #include "core/error.h"
 #include "pmu/perf_event.h"
@@ -26,6 +27,11 @@ void np_perf_attr(struct perf_event_attr *attr, const struct np_event *event)
 		.exclude_user = !event->user,
 		.exclude_kernel = !event->kernel,
 	};
+	/* It refuses these bits, so the sampler drops the other mode's samples. */
+	if (event->precise && np_precise_is_ibs()) {
+		attr->exclude_user = false;
+		attr->exclude_kernel = false;
+	}
 	if (event->type == PERF_TYPE_RAW)
 		attr->config = np_pmu_translate(event->config);
 }
@@ -132,6 +138,11 @@ int np_perf_explain(struct np_error *why, long err,
 			why, -EACCES,
 			"the kernel's driver wants more privilege for %s",
 			event->name);
+	if (event->precise)
+		return np_fail(
+			why, -EOPNOTSUPP,
+			"the kernel's driver cannot sample %s: that takes an event of Intel's PEBS, or cycles with AMD's IBS, and most virtual machines have neither",
+			event->name);
 	if (np_event_is_cycles(event))
 		return np_fail(why, -ENODEV,
 			       "the kernel has no counter that can sample");
@@ -139,7 +150,8 @@ int np_perf_explain(struct np_error *why, long err,
 		       event->name);
 }
 
-int np_perf_check(const struct np_event *event, struct np_error *why)
+static int check(const struct np_event *event, bool samples,
+		 struct np_error *why)
 {
 	struct perf_event_attr attr;
 	struct perf_event *counter = ERR_PTR(-ENOENT);
@@ -148,7 +160,7 @@ int np_perf_check(const struct np_event *event, struct np_error *why)
 
 	np_perf_attr(&attr, event);
 	attr.disabled = true;
-	if (event->precise)
+	if (samples)
 		attr.sample_period = TRIAL_PERIOD;
 
 	cpus_read_lock();
@@ -171,4 +183,19 @@ int np_perf_check(const struct np_event *event, struct np_error *why)
 			"%s needs a second register, which a raw code cannot set",
 			event->name);
 	return 0;
+}
+
+int np_perf_check(const struct np_event *event, struct np_error *why)
+{
+	return check(event, event->precise, why);
+}
+
+int np_perf_check_sampling(const struct np_event *event, struct np_error *why)
+{
+	int err = check(event, true, why);
+
+	if (err == -EOPNOTSUPP && !check(event, false, why))
+		np_fail(why, err, "%s can be counted, but not sampled",
+			event->name);
+	return err;
 }

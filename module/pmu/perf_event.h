@@ -32,4 +32,7 @@ int np_perf_explain(struct np_error *why, long err,
 /* Whether the driver knows @event.  It takes no counter. */
 int np_perf_check(const struct np_event *event, struct np_error *why);
 
+/* The same, and whether it can interrupt.  Most PMUs outside the core cannot. */
+int np_perf_check_sampling(const struct np_event *event, struct np_error *why);
+
 #endif

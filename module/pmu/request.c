@@ -38,8 +38,8 @@ int np_request_check(const struct np_request *request, struct np_error *why)
 	if (!request->period && (!request->hz || request->hz > NP_MAX_HZ))
 		return np_fail(why, -EINVAL, "hz must be from 1 to %u",
 			       NP_MAX_HZ);
-	if (request->period && (request->period < least ||
-				request->period > NP_MAX_PERIOD))
+	if (request->period &&
+	    (request->period < least || request->period > NP_MAX_PERIOD))
 		return np_fail(why, -EINVAL, "period must be from %u to %llu",
 			       least, NP_MAX_PERIOD);
 	if (!request->event.user && !request->event.kernel)

@@ -12,6 +12,7 @@
 #include "arch/unwind.h"
 #include "compat/cgroup.h"
 #include "record/capture.h"
+#include "record/detail.h"
 #include "record/user_stack.h"
 #include "user_regs.h"
 
@@ -263,7 +264,7 @@ static noinline void complete_record(const struct np_capture *capture,
 	struct np_pending pending = { .record = record };
 	void *end;
 
-	record->flags = buffer->due;
+	record->flags |= buffer->due;
 	buffer->due = 0;
 	if (record->flags & NP_RECORD_TASK)
 		resolved &= add_task(capture, buffer, record, &pending);
@@ -276,7 +277,7 @@ static noinline void complete_record(const struct np_capture *capture,
 		*np_record_time(record) = buffer->time_ns;
 	}
 
-	if (capture->stack_bytes && record->nr_user)
+	if (capture->stack_bytes && record->nr_user && user_regs)
 		end = add_stack(capture, buffer, record, user_regs, &resolved);
 	else
 		end = np_record_stack(record);
@@ -290,7 +291,8 @@ static noinline void complete_record(const struct np_capture *capture,
 	}
 	*(struct np_pending *)end = pending;
 	record->flags |= NP_RECORD_PENDING;
-	np_resolver_submit(buffer->resolver, end, in_nmi() || capture->software);
+	np_resolver_submit(buffer->resolver, end,
+			   in_nmi() || capture->any_lock_held);
 	commit(buffer, record, end + sizeof(pending));
 }
 
@@ -369,6 +371,24 @@ static noinline void lose_nested(const struct np_capture *capture)
 	}
 }
 
+static __always_inline bool begin_writing(const struct np_capture *capture,
+					  struct np_cpu_buffer *buffer)
+{
+	if (unlikely(READ_ONCE(buffer->writing))) {
+		lose_nested(capture);
+		return false;
+	}
+	WRITE_ONCE(buffer->writing, true);
+	barrier(); /* An NMI from here on leaves the buffer alone. */
+	return true;
+}
+
+static __always_inline void end_writing(struct np_cpu_buffer *buffer)
+{
+	barrier(); /* Pairs with begin_writing(). */
+	WRITE_ONCE(buffer->writing, false);
+}
+
 /* The commonest sample: no stack, and a task and a mapping that are known. */
 static __always_inline bool take_plain(const struct np_sampled_event *event,
 				       struct np_cpu_buffer *buffer,
@@ -410,17 +430,14 @@ static void take_sample(struct np_sampler *sampler, struct pt_regs *regs,
 {
 	const struct np_sampled_event *event =
 		container_of(sampler, struct np_sampled_event, sampler);
-	const struct np_capture *capture = event->capture;
-	struct np_cpu_buffer *buffer = this_cpu_ptr(capture->buffers.cpu);
+	struct np_cpu_buffer *buffer =
+		this_cpu_ptr(event->capture->buffers.cpu);
 
-	if (unlikely(READ_ONCE(buffer->writing)))
-		return lose_nested(capture);
-	WRITE_ONCE(buffer->writing, true);
-	barrier(); /* An NMI from here on leaves the buffer alone. */
+	if (!begin_writing(event->capture, buffer))
+		return;
 	if (late || !take_plain(event, buffer, regs))
 		take_any(event, buffer, regs, late);
-	barrier(); /* As above. */
-	WRITE_ONCE(buffer->writing, false);
+	end_writing(buffer);
 }
 
 static bool wants_current(struct np_sampler *sampler)
@@ -449,6 +466,111 @@ const struct np_sampler_ops np_capture_ops = {
 	.sample = take_sample,
 	.missed = count_missed,
 	.wants_current = wants_current,
+};
+
+/*
+ * @exact is good only for its address and its mode: the rest may be the kernel's
+ * registers.  So the stack is that of @regs, the interrupt's, or else there is none.
+ */
+static void capture_precise(const struct np_sampled_event *event,
+			    struct np_cpu_buffer *buffer, struct pt_regs *exact,
+			    struct pt_regs *regs)
+{
+	const struct np_capture *capture = event->capture;
+	struct np_record *record;
+	bool resolved;
+
+	if (user_mode(exact) && !current->mm) {
+		buffer->stats.no_mm++;
+		return;
+	}
+	record = begin_record(event, buffer, 1);
+	if (!record)
+		return;
+
+	buffer->stats.idle += !user_mode(exact) && np_found_idle();
+	if (!capture->depth)
+		regs = NULL;
+	else if (!user_mode(regs) && user_mode(exact))
+		regs = regs_behind(buffer, regs);
+	else if (!user_mode(regs))
+		regs = add_kernel_frames(buffer, record, regs, capture->depth);
+	resolved = add_user_part(capture, buffer, record, regs);
+	resolved &= np_prepend_frame(buffer, record, exact);
+	complete_record(capture, buffer, record, regs, resolved, NULL);
+}
+
+static void capture_branches(const struct np_sampled_event *event,
+			     struct np_cpu_buffer *buffer,
+			     enum np_branch_list list, bool kernel)
+{
+	const struct np_capture *capture = event->capture;
+	unsigned int nr = np_list_branches(np_sampler_detail(&event->sampler),
+					   list, kernel, buffer->callers);
+	struct np_record *record;
+	bool resolved = true;
+
+	if (!nr || np_ring_room(&buffer->ring) < NP_RECORD_MAX_SIZE(nr))
+		return;
+	record = np_ring_at(&buffer->ring, buffer->ring.head);
+	*record = (struct np_record){
+		.counter = capture->branch_counter + list,
+		.flags = NP_RECORD_BRANCHES,
+	};
+	if (kernel) {
+		record->nr_kernel = nr;
+		memcpy(record->kernel, buffer->callers, nr * sizeof(long));
+	} else {
+		const struct np_space *space =
+			np_resolver_space(buffer->resolver, current->mm);
+
+		record->nr_user = nr;
+		for (unsigned int i = 0; i < nr; i++)
+			resolved &= np_space_lookup(space, buffer->callers[i],
+						    &np_record_user(record)[i]);
+	}
+	complete_record(capture, buffer, record, NULL, resolved, NULL);
+}
+
+static void take_detail(const struct np_sampled_event *event,
+			struct np_cpu_buffer *buffer, struct pt_regs *regs)
+{
+	const struct np_detail *detail = np_sampler_detail(&event->sampler);
+	unsigned long head = buffer->ring.head;
+
+	if (!detail->exact || (!event->kernel && !user_mode(detail->exact))) {
+		take_any(event, buffer, regs, false);
+	} else if (current_is_target(event->capture, buffer)) {
+		buffer->stats.received++;
+		capture_precise(event, buffer, detail->exact, regs);
+	}
+	if (buffer->ring.head == head || np_found_guest())
+		return;
+	for (unsigned int list = 0; list < NP_NR_BRANCH_LISTS; list++) {
+		if (event->kernel)
+			capture_branches(event, buffer, list, true);
+		if (event->sampler.event.user && np_entry_regs(current))
+			capture_branches(event, buffer, list, false);
+	}
+}
+
+static void take_detailed_sample(struct np_sampler *sampler,
+				 struct pt_regs *regs, bool late)
+{
+	const struct np_sampled_event *event =
+		container_of(sampler, struct np_sampled_event, sampler);
+	struct np_cpu_buffer *buffer =
+		this_cpu_ptr(event->capture->buffers.cpu);
+
+	if (!begin_writing(event->capture, buffer))
+		return;
+	take_detail(event, buffer, regs);
+	end_writing(buffer);
+}
+
+const struct np_sampler_ops np_capture_detail_ops = {
+	.sample = take_detailed_sample,
+	.missed = count_missed,
 };
 
 static void capture_wait(const struct np_sampled_event *event,

@@ -15,7 +15,8 @@
  * @stack_bytes: if not 0, user stacks are copied, not walked
  * @timestamps: each sample has its own time
  * @cgroups: tasks are described with theirs
- * @software: some event is one, whose samples are taken under any lock
+ * @any_lock_held: some event's samples may be taken in the code that caused them
+ * @branch_counter: the number of the first enum np_branch_list; 0 if there are none
  * @start_ns: the monotonic time at the start
  */
 struct np_capture {
@@ -25,13 +26,14 @@ struct np_capture {
 	unsigned int stack_bytes;
 	bool timestamps;
 	bool cgroups;
-	bool software;
+	bool any_lock_held;
+	unsigned int branch_counter;
 	u64 start_ns;
 };
 
 /**
  * struct np_sampled_event - one event of a session
- * @sampler: its ops are np_capture_ops, unless it is the wall clock
+ * @sampler: its ops are one of the two below, unless it is the wall clock
  * @capture: the session's
  * @counter: the number that its samples carry
  * @kernel: whether they may show the kernel
@@ -46,6 +48,8 @@ struct np_sampled_event {
 };
 
 extern const struct np_sampler_ops np_capture_ops;
+/* For an event that is precise or has branches. */
+extern const struct np_sampler_ops np_capture_detail_ops;
 
 /* Begins a run, before any of its samples. */
 void np_capture_reset(struct np_capture *capture);

@@ -67,6 +67,8 @@ struct np_record {
 #define NP_RECORD_STACK BIT(3) /* struct np_user_stack */
 /* The resolver owns the record, and the drain must wait for it. */
 #define NP_RECORD_PENDING BIT(4)
+/* It is no sample, but a list of branches of the one before. */
+#define NP_RECORD_BRANCHES BIT(5)
 
 /* Holds all that may follow the frames, but for a stack's registers and bytes. */
 #define NP_RECORD_EXTRAS_SIZE 160
@@ -113,7 +115,7 @@ static inline unsigned int np_record_weight(const struct np_record *record)
 {
 	return record->flags & NP_RECORD_WALL ?
 		       np_record_wall(record)->periods :
-		       1;
+		       !(record->flags & NP_RECORD_BRANCHES);
 }
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "core/access.h"
 #include "core/text.h"
+#include "record/detail.h"
 #include "record/session.h"
 
 #define DESCRIPTION_SIZE 4096
@@ -50,6 +51,20 @@ static const struct np_sampler *first_counter(const struct np_session *session)
 	return NULL;
 }
 
+/* What one event needs of the kernel's driver binds the others too. */
+static bool needs_perf(const struct np_session_settings *settings)
+{
+	for (unsigned int i = 0; i < settings->events.nr; i++) {
+		const struct np_event *event =
+			&settings->events.events[i].event;
+
+		if (np_event_takes_counter(event) &&
+		    (event->precise || event->numbered))
+			return true;
+	}
+	return settings->branches;
+}
+
 static int open_event(struct np_session *session,
 		      const struct np_session_settings *settings,
 		      const struct np_event_request *wanted,
@@ -73,7 +88,12 @@ static int open_event(struct np_session *session,
 	event->counter = wanted->counter;
 	event->kernel = wanted->event.kernel;
 	event->by_period = wanted->period;
+	sampler->on_perf = needs_perf(settings);
+	sampler->branches = settings->branches && !first &&
+			    np_event_takes_counter(&wanted->event);
 	sampler->ops = settings->wall ? &wall_ops : &np_capture_ops;
+	if (sampler->branches || wanted->event.precise)
+		sampler->ops = &np_capture_detail_ops;
 	sampler->hold.owner = session->label;
 	sampler->hold.discreet = session->is_user;
 	sampler->max_hz = session->is_user ? NP_USER_MAX_HZ : 0;
@@ -82,15 +102,31 @@ static int open_event(struct np_session *session,
 
 	err = np_sampler_open(sampler, &request, &reason);
 	if (!err) {
-		session->capture.software |= np_event_is_software(&wanted->event);
+		session->capture.any_lock_held |=
+			!np_event_takes_counter(&wanted->event);
 		session->nr_events++;
 		return 0;
 	}
 	*why = reason;
 	/* If cycles fell back to a clock, that is the real cause. */
-	if (request.source != settings->source && np_event_takes_counter(&wanted->event))
+	if (request.source != settings->source &&
+	    np_event_takes_counter(&wanted->event))
 		np_error_append(why, "%s", first->reason.text);
 	return err;
+}
+
+static int number_branches(struct np_session *session, struct np_error *why)
+{
+	if (!first_counter(session))
+		return np_fail(
+			why, -EINVAL,
+			"branch stacks need a hardware event, such as cycles");
+	if (session->nr_events + NP_NR_BRANCH_LISTS > NP_STREAM_MAX_EVENTS)
+		return np_fail(why, -E2BIG,
+			       "branch stacks go with %u events at most",
+			       NP_STREAM_MAX_EVENTS - NP_NR_BRANCH_LISTS);
+	session->capture.branch_counter = session->nr_events;
+	return 0;
 }
 
 static int open_events(struct np_session *session,
@@ -102,11 +138,14 @@ static int open_events(struct np_session *session,
 	int err = 0;
 
 	session->nr_events = 0;
+	session->capture.branch_counter = 0;
 	if (!list->nr)
 		err = open_event(session, settings, &cycles, why);
 	while (!err && session->nr_events < list->nr)
 		err = open_event(session, settings,
 				 &list->events[session->nr_events], why);
+	if (!err && settings->branches)
+		err = number_branches(session, why);
 	if (err) {
 		close_events(session);
 		session->nr_events = 0;
@@ -132,7 +171,7 @@ static int check_wall(struct np_session_settings *settings,
 		return np_fail(
 			why, -EINVAL,
 			"the wall clock cannot be kept to some CPUs, as a thread that waits is on none");
-	if (settings->events.nr > 1 ||
+	if (settings->events.nr > 1 || settings->branches ||
 	    (settings->events.nr && (!np_event_is_cycles(&first->event) ||
 				     !first->event.user || first->period)))
 		return np_fail(
@@ -227,11 +266,12 @@ int np_session_set_up(struct np_session *session, const struct file *file,
 /* The payload of NP_CODE_START. */
 static void describe(const struct np_session *session, char *text, size_t size)
 {
-	const struct np_sampler *first = first_counter(session) ?: &session->events[0].sampler;
+	const struct np_sampler *first = first_counter(session) ?:
+						 &session->events[0].sampler;
 	const struct np_capture *capture = &session->capture;
 	const struct new_utsname *uts = init_utsname();
 	const char *host = utsname()->nodename;
-	bool wall = session->follower.waits, kernel = false;
+	bool wall = session->follower.waits, kernel = false, precise = false;
 	size_t at;
 
 	at = scnprintf(text, size,
@@ -262,7 +302,17 @@ static void describe(const struct np_session *session, char *text, size_t size)
 				np_sampler_is_clock(sampler) ? "ns" : "events",
 				event->by_period ? 0 : sampler->hz);
 		kernel |= event->kernel;
+		precise |= sampler->event.precise;
 	}
+	if (capture->branch_counter)
+		at += scnprintf(
+			text + at, size - at,
+			"event %u " NP_EVENT_TAKEN " 0 events 0\n"
+			"event %u " NP_EVENT_MISPREDICTED " 0 events 0\n",
+			capture->branch_counter + NP_BRANCHES_TAKEN,
+			capture->branch_counter + NP_BRANCHES_MISPREDICTED);
+	if (precise)
+		at += scnprintf(text + at, size - at, "precise 1\n");
 	/* Only a session that passed the lockdown check learns the address. */
 	if (kernel && np_etext)
 		scnprintf(text + at, size - at, "text %lx %lx\n", np_stext,
@@ -287,7 +337,9 @@ static int start_samplers(struct np_session *session, struct np_error *why)
 	if (!description)
 		return np_fail(why, -ENOMEM, "no memory to start");
 	describe(session, description, DESCRIPTION_SIZE);
-	err = np_drain_start(&session->drain, session->capture.depth,
+	err = np_drain_start(&session->drain,
+			     session->capture.depth ||
+				     session->capture.branch_counter,
 			     description, why);
 	kfree(description);
 	if (err)

@@ -177,6 +177,8 @@ static int parse_setting(void *arg, const char *key, char *value,
 				    why);
 	if (!strcmp(key, "timestamps"))
 		return parse_flag(&settings->timestamps, key, value, why);
+	if (!strcmp(key, "branches"))
+		return parse_flag(&settings->branches, key, value, why);
 	if (!strcmp(key, "wall"))
 		return parse_flag(&settings->wall, key, value, why);
 	if (!strcmp(key, "idle"))

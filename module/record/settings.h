@@ -36,6 +36,7 @@ struct np_event_list {
  * @cpu_buffer_size: entries of two words
  * @events: if empty, cycles
  * @timestamps: give each sample its own time
+ * @branches: the first event that takes a counter is to have branch stacks
  * @wall: sample the wall clock, not an event
  * @idle: even of the whole machine, sample idle threads too
  * @brief_pins: let go of files by ourselves
@@ -51,6 +52,7 @@ struct np_session_settings {
 	unsigned long cpu_buffer_size;
 	struct np_event_list events;
 	bool timestamps;
+	bool branches;
 	bool wall;
 	bool idle;
 	bool brief_pins;

@@ -69,11 +69,14 @@ static int choose_counters(struct np_sampler *sampler,
 			   const struct np_request *request,
 			   struct np_error *why)
 {
+	enum np_source_id source = request->source;
 	struct np_hold *hold = &sampler->hold;
 	int err;
 
 	mutex_lock(&claim_lock);
-	err = np_hardware_get(hold, request->source, &sampler->event, 1, why);
+	if (sampler->on_perf && source == NP_SOURCE_AUTO)
+		source = NP_SOURCE_PERF;
+	err = np_hardware_get(hold, source, &sampler->event, 1, why);
 	if (err)
 		goto out;
 
@@ -125,7 +128,11 @@ static int choose_driver(struct np_sampler *sampler,
 		return np_fail(why, -EINVAL,
 			       "to sample %s, ask for cycles with source=timer",
 			       event->name);
-	err = np_perf_check(event, why);
+	if (event->precise && np_event_is_software(event))
+		return np_fail(why, -EINVAL,
+			       "%s: such an event is exact without :p",
+			       event->name);
+	err = np_perf_check_sampling(event, why);
 	if (!err)
 		err = np_trial_run(&sampler->trial, NP_SOURCE_TIMER, why);
 	return err ?: use_source(sampler, NP_SOURCE_PERF, request, why);
@@ -139,13 +146,20 @@ static int choose_source(struct np_sampler *sampler,
 
 	if (!np_event_takes_counter(&sampler->event))
 		return choose_driver(sampler, request, why);
+	if (sampler->branches && asked != NP_SOURCE_AUTO &&
+	    asked != NP_SOURCE_PERF)
+		return np_fail(why, -EOPNOTSUPP,
+			       "branch stacks need source=perf, not %s",
+			       np_source_name(asked));
 	if (asked == NP_SOURCE_NMI || asked == NP_SOURCE_TIMER)
 		return choose_clock(sampler, asked, request, why);
 
 	err = choose_counters(sampler, request, why);
 	if (!err || err == -ENOMEM || err == -EACCES || asked != NP_SOURCE_AUTO)
 		return err;
-	if (!np_event_is_cycles(&sampler->event))
+	if (sampler->branches)
+		return np_fail(why, err, "no branch stacks: %s", why->text);
+	if (sampler->on_perf || !np_event_is_cycles(&sampler->event))
 		return np_fail(why, err, "%s needs a hardware counter: %s",
 			       sampler->event.name, why->text);
 	return choose_clock(sampler, NP_SOURCE_TIMER, request, why);
@@ -174,8 +188,11 @@ int np_sampler_open(struct np_sampler *sampler,
 	if (request->source == sampler->source)
 		np_error_append(&reason, "source=%s was asked for",
 				np_source_name(request->source));
-	np_error_append(&reason, "%s", np_event_is_software(&sampler->event) ?
-		"using the kernel's software events and tracepoints" : descriptions[sampler->source]);
+	np_error_append(
+		&reason, "%s",
+		np_event_is_software(&sampler->event) ?
+			"using the kernel's software events and tracepoints" :
+			descriptions[sampler->source]);
 	sampler->reason = reason;
 	return 0;
 }

@@ -16,6 +16,7 @@
 struct np_sampler;
 struct np_sampler_cpu;
 struct np_source;
+struct perf_branch_entry;
 struct pt_regs;
 
 /* Why a sample that was due was never taken. */
@@ -43,6 +44,21 @@ struct np_sampler_ops {
 	bool (*wants_current)(struct np_sampler *sampler);
 };
 
+#define NP_MAX_BRANCHES 32
+
+/**
+ * struct np_detail - what a precise sample, or one with branches, has besides
+ * @exact: gives a precise sample's address and mode, and nothing else; or NULL.
+ *	The callback's own registers are those of the interrupt, which came later
+ * @branches: the last that were taken, of either mode whatever the event's is
+ * @nr_branches: up to NP_MAX_BRANCHES
+ */
+struct np_detail {
+	struct pt_regs *exact;
+	const struct perf_branch_entry *branches;
+	unsigned int nr_branches;
+};
+
 /**
  * struct np_trial - what a short run showed of a source on this machine
  * @cost_ns: the time that an interrupt takes from the interrupted code
@@ -63,6 +79,8 @@ struct np_trial {
  *	for all
  * @gated: set before open, to have every CPU paused until it is resumed.  Open
  *	clears it for a software event
+ * @on_perf: set before open, if only the perf source will do
+ * @branches: set before open, with @on_perf, to get branch stacks
  * @max_hz: set before open: a lower ceiling for the rate limit, or 0
  * @source: the source in use.  This and the next six are set by open
  * @event: the event in use
@@ -81,6 +99,8 @@ struct np_sampler {
 	struct np_hold hold;
 	const struct cpumask *cpus;
 	bool gated;
+	bool on_perf;
+	bool branches;
 	unsigned int max_hz;
 
 	enum np_source_id source;
@@ -124,6 +144,14 @@ static inline bool np_sampler_is_clock(const struct np_sampler *sampler)
 	return sampler->source == NP_SOURCE_NMI ||
 	       sampler->source == NP_SOURCE_TIMER;
 }
+
+static inline bool np_sampler_has_detail(const struct np_sampler *sampler)
+{
+	return sampler->branches || sampler->event.precise;
+}
+
+/* In a callback of such a sampler. */
+const struct np_detail *np_sampler_detail(const struct np_sampler *sampler);
 
 /* In a callback: whether the interrupt found this CPU with nothing to do. */
 static inline bool np_found_idle(void)

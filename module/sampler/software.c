@@ -88,7 +88,7 @@ static void software_event(struct perf_event *event,
 }
 
 /* A fault comes with the registers of the code that caused it. */
-static bool has_mode(const struct np_event *event)
+static bool knows_mode(const struct np_event *event)
 {
 	return event->type == PERF_TYPE_SOFTWARE &&
 	       event->config != PERF_COUNT_SW_CONTEXT_SWITCHES &&
@@ -103,7 +103,7 @@ static int software_claim(struct np_sampler_cpu *state, struct np_error *why)
 
 	np_perf_attr(&attr, what);
 	/* With ":u", the others count for where the kernel was entered. */
-	attr.exclude_kernel &= has_mode(what);
+	attr.exclude_kernel &= knows_mode(what);
 	attr.sample_period = 1;
 	/* So it is one call, even for a tracepoint that counts nanoseconds. */
 	attr.sample_type = PERF_SAMPLE_PERIOD;

@@ -6,6 +6,7 @@
 #include <linux/hrtimer.h>
 #include <linux/irq_work.h>
 #include <linux/math64.h>
+#include <linux/ptrace.h>
 
 #include "arch/pmu.h"
 #include "sampler/sampler.h"
@@ -86,6 +87,7 @@ struct np_sampler_cpu {
 			u64 count;
 			u64 throttled_ns;
 			struct irq_work pause_work;
+			struct np_detail detail;
 		} perf;
 		struct {
 			struct perf_event *event;
@@ -190,6 +192,14 @@ bool np_clock_advance(struct np_sampler_cpu *state, unsigned int *overruns);
 void np_clock_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
 		     bool late, unsigned int overruns);
 enum hrtimer_restart np_timer_fired(struct hrtimer *timer);
+
+/* NMI context.  Whether @event is to be sampled in the mode of @regs. */
+static inline bool np_event_has_mode(const struct np_event *event,
+				     struct pt_regs *regs)
+{
+	return user_mode(regs) || np_found_guest() ? event->user :
+						     event->kernel;
+}
 
 /* NMI context.  Hands a sample to the consumer. */
 static __always_inline void np_deliver(struct np_sampler_cpu *state,

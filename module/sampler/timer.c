@@ -81,8 +81,7 @@ void np_clock_sample(struct np_sampler_cpu *state, struct pt_regs *regs,
 			sampler, NP_MISS_OVERRUN,
 			min_t(u64, UINT_MAX,
 			      (u64)overruns * state->limit.stretch));
-	if (user_mode(regs) || np_found_guest() ? sampler->event.user :
-						  sampler->event.kernel)
+	if (np_event_has_mode(&sampler->event, regs))
 		np_deliver(state, regs, late);
 	else
 		np_limit_no_sample(state);

@@ -202,6 +202,14 @@ struct np_stream_wall {
 	__u32 state;
 };
 
+/*
+ * With "branches=1" the start names these two events after the others.  A stack
+ * of one is a list of branches, each a source and then its target.  Such lists
+ * follow their sample, and are not among the samples that are counted.
+ */
+#define NP_EVENT_TAKEN "taken-branches"
+#define NP_EVENT_MISPREDICTED "mispredicted-branches"
+
 #define NP_ERROR_SIZE 384
 
 /* For the descriptor of a session that has settings of its own. */

@@ -44,7 +44,7 @@ test_keys_and_filters() {
 	same '-c worker -C 1' '--comm worker --cpu 1'
 	same '--comms gzip' '--comm gzip'
 	for key in parent ''; do
-		assert_fails '^  symbol, image, .*, state, time$' opctl report --sort "dso,$key"
+		assert_fails '^  symbol, image, .*, state, time, branch$' opctl report --sort "dso,$key"
 	done
 }
 

@@ -24,7 +24,8 @@ static double rate_of(const struct event *event)
 static const char *slow_down(const struct profile *profile)
 {
 	for (uint32_t i = 0; i < profile->nr_events; i++)
-		if (!profile->events[i].hz)
+		if (!profile->events[i].hz &&
+		    !event_is_branches(&profile->events[i]))
 			return "raise the period";
 	return "lower -F";
 }

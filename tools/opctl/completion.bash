@@ -53,7 +53,7 @@ _nmiprof_words() {
 	export:--format | export:-f) printf '%s\n' pprof folded gmon ;;
 	report:--sort | report:-s)
 		printf '%s\n' symbol line address image exe comm pid tid cpu \
-			cgroup container state time
+			cgroup container state time branch
 		;;
 	top:--sort | top:-s) printf '%s\n' symbol image comm pid tid cpu ;;
 	selftest:--load) printf '%s\n' loop=1000 shares=2000 faults=5000 ;;

@@ -26,6 +26,8 @@ static const char *const explanations[NR_STACK_ENDS] = {
 	[STACK_NO_MAPPINGS] = "the process's mappings could not be read",
 	[STACK_NO_USER_FRAMES] =
 		"the task was being born, in exec, exiting, or just entering or leaving the kernel",
+	[STACK_SKIDDED] =
+		"the function had no name, or had returned before the interrupt; without :p every sample has callers",
 	[STACK_SHORT_WALK] =
 		"the walk ends short of main; record with -g, or build it with -fno-omit-frame-pointer",
 };
@@ -115,6 +117,8 @@ void cuts_print(const struct profile *profile, uint32_t id)
 	uint64_t marked = event_marked_stacks(event);
 	uint64_t walks = event->samples - marked;
 
+	if (event_is_branches(event))
+		return;
 	if (marked)
 		printf(HEADING_KEY "%.1f%% whole\n", "Stacks:",
 		       share_of(event->stack_ends[STACK_WHOLE], event));

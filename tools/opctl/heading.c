@@ -195,11 +195,27 @@ void heading_print_event(const struct profile *profile, uint32_t id)
 		       event->clock ? " ns" : "");
 	if (event->hz)
 		printf(", %u Hz asked", event->hz);
-	if (!event->passed_over && !event_is_wall(event) && !event_is_exhaustive(event))
+	if (!event->passed_over && !event_is_wall(event) &&
+	    !event_is_branches(event) && !event_is_exhaustive(event))
 		print_achieved(profile, event);
 	putchar('\n');
 	if (event_is_timed_wall(event))
 		print_states(event);
+}
+
+void heading_print_branches(const struct profile *profile, const char *advice)
+{
+	uint32_t taken = profile_find_event(profile, EVENT_TAKEN);
+	uint32_t missed = profile_find_event(profile, EVENT_MISPREDICTED);
+	const struct event *events = profile->events;
+
+	if (taken != PROFILE_NONE && missed != PROFILE_NONE)
+		printf(HEADING_KEY "%" PRIu64
+				   " taken, %.2f%% of them mispredicted%s\n",
+		       "Branches:", events[taken].samples,
+		       percent_of(events[missed].samples,
+				  events[taken].samples),
+		       advice);
 }
 
 void heading_warn_few(const struct profile *profile, uint32_t id,

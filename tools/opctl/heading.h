@@ -13,6 +13,9 @@ void heading_print(const struct profile *profile);
 /* Its samples and rate, and for wall-clock time the threads' states. */
 void heading_print_event(const struct profile *profile, uint32_t id);
 
+/* How many branches there are, if the recording has them, and then @advice. */
+void heading_print_branches(const struct profile *profile, const char *advice);
+
 /* The losses as warnings, for output that has no heading. */
 void heading_warn_losses(const struct profile *profile);
 

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "lib/analysis/aggregate.h"
+#include "lib/analysis/branches.h"
 #include "lib/analysis/inlines.h"
+#include "lib/analysis/precise.h"
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/symbols/debuginfod.h"
@@ -153,20 +155,25 @@ void input_load(const struct input *input, struct profile *profile)
 					       .timed = input->timed });
 	profile_seal(profile);
 	input_name(&input->paths, profile);
+	join_precise_stacks(profile);
+	if (input->branch_targets)
+		return;
+	branches_drop_targets(profile);
 	add_inlines(input, profile);
 }
 
 uint32_t input_event(const struct input *input, const struct profile *profile)
 {
 	struct strtab names = {};
+	uint32_t found;
 
 	if (!profile->nr_events)
 		die("the recording has no events");
 	if (!input->event)
 		return 0;
-	for (uint32_t i = 0; i < profile->nr_events; i++)
-		if (!strcmp(profile->events[i].name, input->event))
-			return i;
+	found = profile_find_event(profile, input->event);
+	if (found != PROFILE_NONE)
+		return found;
 	for (uint32_t i = 0; i < profile->nr_events; i++)
 		strtab_add(&names, profile->events[i].name);
 	warnx("'%s' was not recorded; the events are:", escape(input->event));

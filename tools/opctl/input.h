@@ -97,6 +97,7 @@ struct input {
 	struct image_paths paths;
 	unsigned int omit; /* OMIT_* for what the command will not look at */
 	bool inlines;
+	bool branch_targets; /* it knows them from callers; see branches.h */
 	/* What it will give to input_symbol(): these may need the inlines. */
 	const char *sought[2];
 	bool timed; /* it will look at the samples' times */

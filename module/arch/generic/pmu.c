@@ -5,6 +5,7 @@
  */
 #include "arch/nmi.h"
 #include "arch/pmu.h"
+#include "arch/precise.h"
 #include "core/error.h"
 
 struct np_pmu_info np_pmu_info = { .name = "none" };
@@ -33,6 +34,26 @@ int np_pmu_claim(const struct np_pmu_code *code, struct np_error *why)
 int np_nmi_register(int (*handler)(struct pt_regs *regs))
 {
 	return -ENODEV;
+}
+
+bool np_precise_is_ibs(void)
+{
+	return false;
+}
+
+/* ARM's driver would take the modifier, and ignore it. */
+int np_precise_get(struct np_error *why)
+{
+	return np_fail(why, -EOPNOTSUPP, "precise samples exist only on x86");
+}
+
+void np_precise_put(void)
+{
+}
+
+struct pt_regs *np_precise_interrupted(void)
+{
+	return NULL;
 }
 
 u64 np_pmu_translate(u64 config)

@@ -18,9 +18,8 @@ static bool was_interrupted(const struct unwind_state *state)
 #endif
 }
 
-static __always_inline unsigned int collect(struct unwind_state *state,
-					    unsigned long *callers,
-					    unsigned int max)
+static __always_inline unsigned int
+collect(struct unwind_state *state, unsigned long *callers, unsigned int max)
 {
 	unsigned int nr = 0;
 

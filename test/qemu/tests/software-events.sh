@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Sampling on software events and tracepoints.
-# machine: kernel=6.12 pmu=intel smp=2 icount=1 append=nmi_watchdog=0
-# machine: kernel=6.1 icount=1 cases=test_faults_with_stacks,test_switches_with_stacks
+# machine: kernel=6.12 icount=1 cases=test_faults_with_stacks,test_switches_with_stacks,test_users_learn_nothing_of_the_kernel,test_refusals_name_their_cause
+# machine: pmu=intel smp=2 icount=1 append=nmi_watchdog=0 slow
 # machine: kernel=6.12 smp=2 parallel cases=test_in_any_context slow
 # machine: kernel=6.12-arm64 pmu=arm icount=1 cases=test_faults_with_stacks,test_switches_with_stacks slow
 # needs: perf
@@ -121,14 +121,16 @@ test_users_learn_nothing_of_the_kernel() {
 	assert_near switches "$(under sleep_often -e context-switches:u)" 30 3
 	assert_no_grep '\[kernel\]' rows
 
-	assert_fails 'needs CAP_PERFMON' as_user capture_stream 10 \
-		'children=1 events=any@2.1:u'
+	# shellcheck disable=SC2016 # the inner shell expands it
+	assert_fails 'needs CAP_PERFMON' as_user sh -c \
+		'exec capture_stream 10 "pid=$$ events=tracepoint@2.1:u"'
 	assert_fails 'only user mode' as_user opctl record -e page-faults:k true
 }
 
 test_refusals_name_their_cause() {
 	assert_fails 'sched:nonesuch' opctl record -e sched:nonesuch true
 	assert_fails 'stands in for cycles' opctl record -e cpu-clock,cycles true
+	assert_fails 'can be counted, but not sampled' opctl record -e msr/tsc/ true
 	assert_fails 'sampled alone' opctl record --wall -e page-faults true
 	opctl record -e alignment-faults true 2>warnings
 	assert_grep 'it did not happen' warnings

@@ -80,7 +80,8 @@ void mark_short_walks(struct profile *profile)
 		struct sample *sample = &profile->samples[i];
 
 		if (!profile->contexts[sample->context].stack_end &&
-		    !reaches_root(profile, sample, roots))
+		    !reaches_root(profile, sample, roots) &&
+		    !event_is_branches(&profile->events[sample->event]))
 			mark_short(profile, sample);
 	}
 	profile->walks_judged = true;

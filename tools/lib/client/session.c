@@ -82,6 +82,8 @@ static char *settings_for(const struct session_options *options)
 		options->depth, options->stack_bytes, options->timestamps,
 		options->wall, options->idle);
 	put_sizes(out, options);
+	if (options->branches)
+		fputs(" branches=1", out);
 	if (options->source)
 		fprintf(out, " source=%s", options->source);
 	if (options->hz)

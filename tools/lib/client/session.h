@@ -55,6 +55,7 @@ struct session_options {
 	/* If set, user stacks are copied up to this, and unwound by their tables. */
 	unsigned int stack_bytes;
 	bool timestamps; /* each sample keeps its own time */
+	bool branches; /* the first hardware event has branch stacks */
 	bool command_lines; /* keep those of the sampled processes */
 	bool wall; /* sample the wall clock, in place of events */
 	bool idle; /* and, of the whole machine, its idle threads too */

@@ -25,6 +25,7 @@ const char *const stack_end_names[NR_STACK_ENDS] = {
 	[STACK_NOT_IN_MEMORY] = "not_in_memory",
 	[STACK_NO_MAPPINGS] = "no_mappings",
 	[STACK_NO_USER_FRAMES] = "no_user_frames",
+	[STACK_SKIDDED] = "skidded",
 	[STACK_SHORT_WALK] = "short_walk",
 };
 
@@ -117,6 +118,14 @@ const char *profile_info(const struct profile *profile, const char *key)
 	const struct info *info = find_info(profile, key);
 
 	return info ? info->value : NULL;
+}
+
+uint32_t profile_find_event(const struct profile *profile, const char *name)
+{
+	for (uint32_t i = 0; i < profile->nr_events; i++)
+		if (!strcmp(profile->events[i].name, name))
+			return i;
+	return PROFILE_NONE;
 }
 
 uint32_t profile_add_event(struct profile *profile, const struct event *event)
@@ -342,6 +351,16 @@ static inline bool has_frames(const struct profile *profile,
 	       (depth == 1 || !memcmp(own, frames, depth * sizeof(*frames)));
 }
 
+static inline uint32_t append_frames(struct profile *profile,
+				     const uint32_t *frames, unsigned int depth)
+{
+	if (profile->nr_frames > UINT32_MAX - depth)
+		die("a profile cannot hold over 2^32 frames");
+	memcpy(ARRAY_EXTEND(profile->frames, profile->nr_frames, depth), frames,
+	       depth * sizeof(*frames));
+	return profile->nr_frames - depth;
+}
+
 /* For the next sample.  One stack recurs in many tasks and at many times. */
 static uint32_t add_stack(struct profile *profile, uint32_t hash,
 			  const uint32_t *frames, unsigned int depth)
@@ -356,11 +375,14 @@ static uint32_t add_stack(struct profile *profile, uint32_t hash,
 		index_add(&profile->stack_index, hash, profile->nr_samples);
 		profile->has_stacks = true;
 	}
-	if (profile->nr_frames > UINT32_MAX - depth)
-		die("a profile cannot hold over 2^32 frames");
-	memcpy(ARRAY_EXTEND(profile->frames, profile->nr_frames, depth), frames,
-	       depth * sizeof(*frames));
-	return profile->nr_frames - depth;
+	return append_frames(profile, frames, depth);
+}
+
+void profile_replace_stack(struct profile *profile, struct sample *sample,
+			   const uint32_t *frames, unsigned int depth)
+{
+	sample->stack = append_frames(profile, frames, depth);
+	sample->depth = depth;
 }
 
 void profile_add_sample(struct profile *profile, uint32_t event,
@@ -430,7 +452,8 @@ uint64_t profile_samples(const struct profile *profile)
 	uint64_t sum = 0;
 
 	for (uint32_t i = 0; i < profile->nr_events; i++)
-		sum += profile->events[i].samples;
+		if (!event_is_branches(&profile->events[i]))
+			sum += profile->events[i].samples;
 	return sum;
 }
 

@@ -21,6 +21,7 @@
 
 #include "lib/base/index.h"
 #include "lib/base/strtab.h"
+#include "uapi/stream.h"
 
 #define PROFILE_NONE UINT32_MAX
 #define PROFILE_MAX_EVENTS 64
@@ -49,6 +50,7 @@ enum stack_end {
 	STACK_NOT_IN_MEMORY, /* it goes on in a page that was not there */
 	STACK_NO_MAPPINGS, /* the process's mappings could not be read */
 	STACK_NO_USER_FRAMES, /* the task was being born, in exec, or exiting */
+	STACK_SKIDDED, /* only from join_precise_stacks() */
 	STACK_SHORT_WALK, /* only from mark_short_walks(), and never stored */
 	NR_STACK_ENDS
 };
@@ -66,6 +68,8 @@ static inline bool stack_is_cut(enum stack_end end)
 #define CUT_NAME "[cut]"
 
 #define EVENT_WALL_CLOCK "wall-clock"
+#define EVENT_TAKEN NP_EVENT_TAKEN
+#define EVENT_MISPREDICTED NP_EVENT_MISPREDICTED
 
 struct event {
 	const char *name; /* what was really sampled: "cpu-clock" for a timer */
@@ -83,6 +87,16 @@ static inline bool event_is_wall(const struct event *event)
 {
 	return !strncmp(event->name, EVENT_WALL_CLOCK,
 			strlen(EVENT_WALL_CLOCK));
+}
+
+/*
+ * A "sample" of these is one branch of another event's branch stack.  Its two frames
+ * are the source and the target.  A mispredicted branch is in both events.
+ */
+static inline bool event_is_branches(const struct event *event)
+{
+	return !strcmp(event->name, EVENT_TAKEN) ||
+	       !strcmp(event->name, EVENT_MISPREDICTED);
 }
 
 /* Each occurrence was a sample, as it is by default of a software event. */
@@ -227,6 +241,7 @@ enum tally {
 #define INFO_CPU_MHZ "cpu_mhz"
 #define INFO_LOSSES "losses" /* set if another tool may have lost samples */
 #define INFO_CPUS "cpus" /* how many were online */
+#define INFO_PRECISE "precise" /* set if join_precise_stacks() has work */
 #define INFO_LEFT_OUT "left_out" /* a sentence on the threads not recorded */
 
 /* The value of a key on which summed recordings differ. */
@@ -290,6 +305,9 @@ const char *profile_info(const struct profile *profile, const char *key);
 /* Always adds one.  PROFILE_NONE if there are too many. */
 uint32_t profile_add_event(struct profile *profile, const struct event *event);
 
+/* The first of that name, or PROFILE_NONE. */
+uint32_t profile_find_event(const struct profile *profile, const char *name);
+
 /* NULL strings are taken as "". */
 uint32_t profile_add_mapping(struct profile *profile,
 			     const struct mapping *mapping);
@@ -332,6 +350,10 @@ void profile_add_sample(struct profile *profile, uint32_t event,
 			uint32_t context, const uint32_t *frames,
 			unsigned int depth, uint64_t count);
 
+/* For a profile that gets no more samples.  @frames must not be its own. */
+void profile_replace_stack(struct profile *profile, struct sample *sample,
+			   const uint32_t *frames, unsigned int depth);
+
 /*
  * Notes the state of some samples and how their stack ends, which a heading
  * tells even if the samples are added without them.  @last is the outermost of
@@ -358,6 +380,7 @@ void profile_forget_samples(struct profile *profile);
 /* The same, and all locations and functions too.  Mappings stay. */
 void profile_forget_locations(struct profile *profile);
 
+/* Branches are not among them. */
 uint64_t profile_samples(const struct profile *profile);
 uint64_t profile_lost(const struct profile *profile);
 

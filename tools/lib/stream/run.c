@@ -47,6 +47,8 @@ static void take_event(struct stream_run *run, char *text)
 	run->events[counter] = find_event(run, &event);
 	if (run->events[counter] == PROFILE_NONE)
 		run->error = "it has too many events";
+	else if (event_is_branches(&event))
+		run->branch_events |= 1ULL << run->events[counter];
 }
 
 static void take_text_range(struct stream_run *run, char *text)
@@ -60,10 +62,10 @@ static void take_text_range(struct stream_run *run, char *text)
 
 static void take_line(struct stream_run *run, const char *key, char *value)
 {
-	static const char *const info[] = { INFO_SOURCE, INFO_REASON,
-					    INFO_KERNEL, INFO_MACHINE,
-					    INFO_HOST,	 INFO_CPUS,
-					    "version",	 "left_out" };
+	static const char *const info[] = {
+		INFO_SOURCE, INFO_REASON, INFO_KERNEL, INFO_MACHINE, INFO_HOST,
+		INFO_CPUS,   "version",	  "left_out",  INFO_PRECISE
+	};
 	struct profile *profile = run->profile;
 	char mhz[24];
 	uint64_t number;

@@ -12,6 +12,7 @@ struct stream_run {
 	struct profile *profile;
 	/* The profile's event for each number, or PROFILE_NONE. */
 	uint32_t events[NP_STREAM_MAX_EVENTS];
+	uint64_t branch_events; /* a bit for each of the profile's */
 	uint64_t stext, etext; /* left alone if the stream does not give them */
 	bool all_tasks, copies_stacks, timestamps, wall;
 	/* From the profile's start to the run's, or TIME_UNKNOWN. */

@@ -94,12 +94,23 @@ static enum stack_end end_without_copy(const struct stream *stream)
 	return *stream->task.exe ? STACK_NO_USER_FRAMES : STACK_WHOLE;
 }
 
+static void add_branches(struct stream *stream, uint32_t *locations)
+{
+	unsigned int depth = locate_trace(stream, locations);
+
+	set_stack_end(stream, STACK_UNKNOWN);
+	for (unsigned int i = 0; i + 1 < depth; i += 2)
+		add_sample(stream, locations + i, 2);
+}
+
 void add_trace(struct stream *stream)
 {
 	uint32_t locations[ARRAY_SIZE(stream->frames)];
 
 	if (!stream->depth)
 		return;
+	if (stream->run.branch_events >> stream->event & 1)
+		return add_branches(stream, locations);
 	if (stream->run.copies_stacks)
 		set_stack_end(stream, end_without_copy(stream));
 	add_sample(stream, locations, locate_trace(stream, locations));

@@ -230,6 +230,8 @@ static int annotate(const struct profile *profile, const bool *locations,
 	common.first_event = input_event(input, profile);
 	common.end_event = input->event ? common.first_event + 1 :
 					  profile->nr_events;
+	common.taken = profile_find_event(profile, EVENT_TAKEN);
+	common.mispredicted = profile_find_event(profile, EVENT_MISPREDICTED);
 	find_functions(&all, &common, options->symbol, locations);
 
 	for (size_t i = 0; i < all.count; i++) {

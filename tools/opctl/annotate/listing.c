@@ -60,6 +60,21 @@ static void print_margin(const struct listing *listing, const uint64_t *samples,
 	fputs("  ", stdout);
 }
 
+/* Ends the row of an instruction or a line that branches were taken from. */
+static void print_branch_mark(const struct listing *listing,
+			      const uint64_t *samples)
+{
+	double missed;
+
+	if (!samples || listing->taken == PROFILE_NONE ||
+	    listing->mispredicted == PROFILE_NONE || !samples[listing->taken])
+		return;
+	missed = percent_of(samples[listing->mispredicted],
+			    samples[listing->taken]);
+	printf("  %s<- taken, %.1f%% mispredicted%s",
+	       colour(colour_of_share(missed)), missed, colour(COLOUR_PLAIN));
+}
+
 static void print_place(const struct source_place *place)
 {
 	printf("%s:%u", escape(basename(place->file)), place->line);
@@ -120,8 +135,9 @@ void listing_print_heading(const struct listing *listing)
 	for (uint32_t e = listing->first_event; e < listing->end_event; e++) {
 		uint64_t samples = listing->sums.samples[e];
 
-		printf("  %s: %" PRIu64 " samples, %.2f%% of all",
+		printf("  %s: %" PRIu64 "%s, %.2f%% of all",
 		       escape(events[e].name), samples,
+		       event_is_branches(&events[e]) ? "" : " samples",
 		       percent_of(samples, events[e].samples));
 		if (event_is_timed_wall(&events[e]))
 			printf("; %s, with its callees",
@@ -242,6 +258,7 @@ static void print_block_line(const struct listing *listing,
 		     block->hottest && line == block->place.line);
 	printf("%s%5u%s  ", colour(COLOUR_DIM), line, colour(COLOUR_PLAIN));
 	fputs_source(text ?: "", stdout);
+	print_branch_mark(listing, sum ? sum->samples : NULL);
 	putchar('\n');
 }
 
@@ -391,6 +408,7 @@ void listing_print_code(const struct listing *listing, bool source)
 			print_inlining(places, depth);
 			fputs(colour(COLOUR_PLAIN), stdout);
 		}
+		print_branch_mark(listing, sum ? sum->samples : NULL);
 		putchar('\n');
 	}
 }

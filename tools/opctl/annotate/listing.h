@@ -15,6 +15,8 @@ struct listing {
 	struct disassembly code; /* empty in a listing of source alone */
 	/* The events that have a column.  @lead decides what is hottest. */
 	uint32_t first_event, end_event, lead;
+	/* The events of branches, which mark rows; or PROFILE_NONE. */
+	uint32_t taken, mispredicted;
 };
 
 void listing_print_heading(const struct listing *listing);

@@ -63,7 +63,8 @@ static void add_event(struct sampling *sampling, char *text)
 	check_word("an event", text);
 	event->name = translate(sampling, text);
 	for (unsigned int i = 0; i < options->nr_events; i++)
-		if (event != sampling->clock && &options->events[i] != sampling->clock &&
+		if (event != sampling->clock &&
+		    &options->events[i] != sampling->clock &&
 		    !strcmp(options->events[i].name, event->name))
 			usage_error("%s is given twice", escape(text));
 	options->nr_events++;
@@ -244,7 +245,8 @@ static void use_clock(struct session_options *options,
 
 	for (unsigned int i = 0; i < options->nr_events; i++)
 		if (&options->events[i] != clock &&
-		    !strncmp(options->events[i].name, "cycles", strlen("cycles")))
+		    !strncmp(options->events[i].name, "cycles",
+			     strlen("cycles")))
 			usage_error(
 				"cpu-clock stands in for cycles; run a recorder for each");
 	if (!options->source || !strcmp(options->source, "auto"))

@@ -47,7 +47,7 @@ enum {
 	"  -G, --cgroup PATH          only this cgroup, and those under it\n" \
 	"  -C, --cpu LIST             only these CPUs, such as 0,2-3\n"	\
 	"  -e, --event NAME[/PERIOD]  sample this, not cycles; may be repeated.  Also\n" \
-	"                             page-faults, sched:sched_switch and the like\n" \
+	"                             cycles:p, page-faults or sched:sched_switch\n" \
 	"  -F, --frequency HZ         samples a second on each CPU (1000)\n" \
 	"  -c, --count PERIOD         or one sample in so many events\n" \
 	"  -g                         record whole call stacks\n"	\

@@ -26,6 +26,7 @@ static const char help[] =
 	"Sample a command with its descendants, some tasks, or the machine.  With a\n"
 	"target, from -a to -C, a command only sets how long; else press Ctrl-C.\n\n"
 	"  -a, --all                  the whole machine\n" SAMPLING_HELP
+	"  -b, --branch-any           keep the last branches before each sample\n"
 	"  -T, --timestamp            keep each sample's own time\n"
 	"      --command-lines        keep processes' arguments, which may be secret\n"
 	"  -o, --output FILE          write FILE or -, not nmiprof.pb.gz\n"
@@ -38,6 +39,7 @@ static const char help[] =
 	"  opctl record --wall -p 1234 sleep 10\n"
 	"  opctl record -e instructions/1000000 -e branch-misses -p 1234\n"
 	"  opctl record -g -e page-faults ./prog\n"
+	"  opctl record -b -e cycles:u ./prog && opctl report --sort branch\n"
 	"  ssh board opctl record -a -o - sleep 10 | opctl report -i -\n";
 
 static void say_how_to_stop(const struct profile *profile)
@@ -54,7 +56,8 @@ static void summarize(const struct profile *profile, const char *path)
 	heading_warn_left_out(profile);
 	heading_warn_waited(profile);
 	for (uint32_t i = 0; i < profile->nr_events; i++)
-		if (!profile->events[i].samples)
+		if (!profile->events[i].samples &&
+		    !event_is_branches(&profile->events[i]))
 			heading_warn_few(profile, i, 0);
 }
 
@@ -65,6 +68,7 @@ static void parse_options(struct run_options *options, bool *quiet, int argc,
 		SAMPLING_OPTIONS,
 		{ "all", no_argument, NULL, 'a' },
 		{ "all-cpus", no_argument, NULL, 'a' },
+		{ "branch-any", no_argument, NULL, 'b' },
 		{ "timestamp", no_argument, NULL, 'T' },
 		{ "command-lines", no_argument, NULL, OPTION_COMMAND_LINES },
 		{ "output", required_argument, NULL, 'o' },
@@ -75,10 +79,12 @@ static void parse_options(struct run_options *options, bool *quiet, int argc,
 	struct sampling sampling = {};
 	int c;
 
-	while ((c = getopt_long(argc, argv, "+" SAMPLING_LETTERS "aTo:qh",
+	while ((c = getopt_long(argc, argv, "+" SAMPLING_LETTERS "abTo:qh",
 				long_options, NULL)) != -1) {
 		if (c == 'a') {
 			options->all = true;
+		} else if (c == 'b') {
+			sampling.session.branches = true;
 		} else if (c == 'T') {
 			sampling.session.timestamps = true;
 		} else if (c == OPTION_COMMAND_LINES) {

@@ -29,6 +29,7 @@ static const struct sort_key {
 	{ "container", BY_CONTAINER, SHOW(CONTAINER), OMIT_CONTAINER },
 	{ "state", BY_STATE, SHOW(STATE), OMIT_STATE },
 	{ "time", BY_TIME, SHOW(TIME), 0 },
+	{ "branch", BY_ADDRESS, SHOW(IMAGE) | SHOW(OFFSET) | SHOW(SYMBOL), 0 },
 };
 
 static const char help[] =
@@ -36,7 +37,8 @@ static const char help[] =
 	"Show where the samples of a recording fell.\n\n"
 	"  -s, --sort KEY,...   a row for each symbol (the default), image, line,\n"
 	"                       address, comm, exe, pid, tid, cpu, cgroup, container,\n"
-	"                       state or time\n"
+	"                       state, time or branch\n"
+	"  -b, --branch-stack   the same as --sort branch, after 'opctl record -b'\n"
 	"      --time-quantum S how long a row of --sort time is (default 0.25)\n"
 	"      --inclusive      count a sample for all the functions on its stack\n"
 	"      --callers SYM    the functions that called SYM\n"
@@ -66,6 +68,7 @@ static void add_sort_key(struct report *report, const char *name)
 	for (size_t i = 0; i < ARRAY_SIZE(sort_keys); i++) {
 		if (strcmp(sort_keys[i].name, key) != 0)
 			continue;
+		report->by_branch |= !strcmp(key, "branch");
 		report->query.by |= sort_keys[i].by;
 		report->columns |= sort_keys[i].columns;
 		report->input.omit &= ~sort_keys[i].needs;
@@ -102,6 +105,7 @@ enum {
 
 static const struct option options[] = {
 	{ "sort", required_argument, NULL, 's' },
+	{ "branch-stack", no_argument, NULL, 'b' },
 	{ "inclusive", no_argument, NULL, INCLUSIVE },
 	{ "callers", required_argument, NULL, CALLERS },
 	{ "callees", required_argument, NULL, CALLEES },
@@ -139,6 +143,9 @@ static bool own_option(struct report *report, int option, char **argv)
 	case 's':
 		for (char *rest = optarg; rest;)
 			add_sort_key(report, strsep(&rest, ","));
+		break;
+	case 'b':
+		add_sort_key(report, "branch");
 		break;
 	case INCLUSIVE:
 		set_view(report, VIEW_INCLUSIVE, NULL);
@@ -203,6 +210,22 @@ static void settle_tree(struct report *report)
 								    TREE_DOWN;
 }
 
+static void settle_branches(struct report *report)
+{
+	const struct event event = { .name = report->input.event };
+
+	if (report->query.by & ~BY_LOCATION_ANY)
+		usage_error(
+			"beside branch, only line is a key; --comm, --time and the like choose samples");
+	if (report->query.view != VIEW_SELF || report->focus || report->tree ||
+	    report->input.inlines)
+		usage_error("a branch has no call stack");
+	if (event.name && !event_is_branches(&event))
+		usage_error("branches are ranked by -e " EVENT_TAKEN
+			    " or -e " EVENT_MISPREDICTED);
+	report->input.branch_targets = true;
+}
+
 bool report_parse_options(struct report *report, int argc, char **argv)
 {
 	struct perf_options perf = {};
@@ -210,7 +233,7 @@ bool report_parse_options(struct report *report, int argc, char **argv)
 
 	report->percent_limit = -1;
 	while ((c = getopt_long(argc, argv,
-				"s:n::o:h" INPUT_LETTERS PERF_LETTERS, options,
+				"bs:n::o:h" INPUT_LETTERS PERF_LETTERS, options,
 				NULL)) != -1) {
 		if (c == 'h') {
 			fputs(help, stdout);
@@ -230,6 +253,8 @@ bool report_parse_options(struct report *report, int argc, char **argv)
 		add_sort_key(report, "tid");
 	if (!report->columns)
 		add_sort_key(report, "symbol");
+	if (report->by_branch)
+		settle_branches(report);
 	if (report->tree)
 		settle_tree(report);
 	if (report->percent_limit < 0)

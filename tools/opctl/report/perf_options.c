@@ -10,15 +10,13 @@ const char *perf_sort_key(const char *name)
 	static const struct {
 		const char *theirs, *ours;
 	} keys[] = {
-		{ "sym", "symbol" },
-		{ "dso", "image" },
-		{ "srcline", "line" },
-		{ "addr", "address" },
-		{ "tgid", "pid" },
-		{ "overhead", "" },
-		{ "overhead_children", "" },
-		{ "sample", "" },
-		{ "period", "" },
+		{ "sym", "symbol" },	   { "dso", "image" },
+		{ "srcline", "line" },	   { "addr", "address" },
+		{ "tgid", "pid" },	   { "symbol_from", "branch" },
+		{ "symbol_to", "branch" }, { "dso_from", "branch" },
+		{ "dso_to", "branch" },	   { "mispredict", "branch" },
+		{ "overhead", "" },	   { "overhead_children", "" },
+		{ "sample", "" },	   { "period", "" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(keys); i++)

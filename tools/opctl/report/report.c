@@ -11,6 +11,7 @@
 #include "opctl/cuts.h"
 #include "opctl/heading.h"
 #include "opctl/output.h"
+#include "opctl/report/branches.h"
 #include "opctl/report/cells.h"
 #include "opctl/report/only.h"
 #include "opctl/report/options.h"
@@ -108,11 +109,14 @@ static void load(struct report *report)
 {
 	const struct profile *profile = report->profile;
 
-	if (!wants_stacks(report))
+	if (!wants_stacks(report) && !report->by_branch)
 		report->input.omit |= OMIT_CALLERS;
 	report->input.sought[0] = report->focus;
 	report->input.sought[1] = report->subject;
 	input_load(&report->input, report->profile);
+	if (report->by_branch &&
+	    profile_find_event(profile, EVENT_TAKEN) == PROFILE_NONE)
+		die("the recording has no branches; record with -b");
 	if (wants_stacks(report) && profile->nr_samples &&
 	    !profile_has_stacks(profile)) {
 		if (report->subject || report->tree)
@@ -144,10 +148,32 @@ static void print_heading(const struct report *report)
 		return;
 	}
 	heading_print(report->profile);
+	if (!report->by_branch)
+		heading_print_branches(report->profile,
+				       "; --sort branch lists them");
 	if (filter->has_time)
 		printf(HEADING_KEY "from %g s to %g s\n",
 		       "Stretch:", stretch.start_ns / 1e9,
 		       stretch.end_ns / 1e9);
+}
+
+static void report_events(struct report *report, uint32_t event)
+{
+	const struct profile *profile = report->profile;
+
+	report_event(report, event);
+	while (!report->input.event && ++event < profile->nr_events) {
+		if (event_is_branches(&profile->events[event]))
+			continue;
+		if (report->tsv) {
+			warnx("this is %s alone; -e %s shows that event",
+			      escape(profile->events[0].name),
+			      escape(profile->events[event].name));
+			continue;
+		}
+		putchar('\n');
+		report_event(report, event);
+	}
 }
 
 int cmd_report(int argc, char **argv)
@@ -167,17 +193,10 @@ int cmd_report(int argc, char **argv)
 		report.limit = TERMINAL_ROWS;
 
 	print_heading(&report);
-	report_event(&report, event);
-	while (!report.input.event && ++event < profile->nr_events) {
-		if (report.tsv) {
-			warnx("this is %s alone; -e %s shows that event",
-			      escape(profile->events[0].name),
-			      escape(profile->events[event].name));
-			continue;
-		}
-		putchar('\n');
-		report_event(&report, event);
-	}
+	if (report.by_branch)
+		branches_print(&report);
+	else
+		report_events(&report, event);
 	free((void *)report.query.focus);
 	free((void *)report.query.subject);
 	free((void *)report.query.only);

@@ -46,6 +46,7 @@ struct report {
 	unsigned int columns;
 	double percent_limit;
 	size_t limit;
+	bool by_branch;
 	bool has_limit;
 	bool only_named;
 	bool heading_only;

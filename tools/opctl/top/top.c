@@ -7,6 +7,7 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#include "lib/analysis/precise.h"
 #include "lib/base/escape.h"
 #include "opctl/commands.h"
 #include "opctl/input.h"
@@ -201,6 +202,7 @@ static void refresh_view(struct top *top, bool end)
 	if (!top->screen.paused) {
 		if (!top->screen.accumulate && !(end && top->interactive))
 			profile_free(&top->shown);
+		join_precise_stacks(&top->incoming);
 		window_add(&top->shown, &top->incoming,
 			   top->sampling.session.idle);
 		top->refreshes++;
