@@ -11,6 +11,7 @@
 #include "histogram/histogram.h"
 #include "oprofilefs/oprofilefs.h"
 #include "perfctr/perfctr.h"
+#include "pmu/watchdog.h"
 #include "record/files.h"
 #include "sampler/defaults.h"
 #include "sampler/sampler.h"
@@ -37,9 +38,12 @@ static int __init nmiprof_init(void)
 		err = -ENOMEM;
 		goto err_samplers;
 	}
-	err = np_histogram_init(&why);
+	err = np_watchdog_init();
 	if (err)
 		goto err_proc;
+	err = np_histogram_init(&why);
+	if (err)
+		goto err_watchdog;
 	err = np_perfctr_init();
 	if (err)
 		goto err_histogram;
@@ -58,6 +62,8 @@ err_perfctr:
 	np_perfctr_exit();
 err_histogram:
 	np_histogram_exit();
+err_watchdog:
+	np_watchdog_exit();
 err_proc:
 	proc_remove(np_proc_dir);
 err_samplers:
@@ -74,6 +80,7 @@ static void __exit nmiprof_exit(void)
 	np_record_exit();
 	np_perfctr_exit();
 	np_histogram_exit();
+	np_watchdog_exit();
 	proc_remove(np_proc_dir);
 	np_samplers_exit();
 }

@@ -2,6 +2,7 @@
 /* The machine-wide choice between the pmu and perf sources. */
 #include <linux/mutex.h>
 #include <linux/seq_file.h>
+#include <linux/workqueue.h>
 
 #include "arch/pmu.h"
 #include "core/access.h"
@@ -18,6 +19,8 @@ static enum np_source_id held;
 static int (*run_trial)(enum np_source_id source, struct np_error *why);
 /* Whether the last trial of any counters found them dead. */
 static bool counters_dead;
+static bool pmu_barred;
+static struct work_struct *waits_for_pmu;
 
 enum np_source_id np_hardware_source(void)
 {
@@ -95,8 +98,12 @@ static int check_event(enum np_source_id source, const struct np_event *event,
 
 static int take_unheld(enum np_source_id source, struct np_error *why)
 {
-	int err = source == NP_SOURCE_PMU ? np_pmu_reserve(why) : 0;
+	int err;
 
+	if (source == NP_SOURCE_PMU && pmu_barred)
+		return np_fail(why, -EBUSY,
+			       "the NMI watchdog is being turned on");
+	err = source == NP_SOURCE_PMU ? np_pmu_reserve(why) : 0;
 	if (err)
 		return err;
 	err = run_trial(source, why);
@@ -210,7 +217,29 @@ void np_hardware_put(struct np_hold *hold)
 		if (held == NP_SOURCE_PMU)
 			np_pmu_release();
 		WRITE_ONCE(held, NP_SOURCE_AUTO);
+		if (waits_for_pmu)
+			schedule_work(waits_for_pmu);
+		waits_for_pmu = NULL;
 	}
+	mutex_unlock(&hardware_lock);
+}
+
+bool np_hardware_bar_pmu(struct work_struct *retry)
+{
+	bool is_free;
+
+	mutex_lock(&hardware_lock);
+	is_free = held != NP_SOURCE_PMU;
+	pmu_barred = is_free;
+	waits_for_pmu = is_free ? NULL : retry;
+	mutex_unlock(&hardware_lock);
+	return is_free;
+}
+
+void np_hardware_unbar_pmu(void)
+{
+	mutex_lock(&hardware_lock);
+	pmu_barred = false;
 	mutex_unlock(&hardware_lock);
 }
 

@@ -16,6 +16,7 @@
 #include "pmu/request.h"
 
 struct seq_file;
+struct work_struct;
 
 /**
  * struct np_hold - one consumer's use of the counters
@@ -59,6 +60,13 @@ int np_hardware_get(struct np_hold *hold, enum np_source_id asked,
 		    const struct np_event *events, unsigned int nr,
 		    struct np_error *why);
 void np_hardware_put(struct np_hold *hold);
+
+/*
+ * Between the two nobody gets pmu, so the kernel's driver can have a counter.  False
+ * if it is held; @retry is then queued once it is not.  For one caller at a time.
+ */
+bool np_hardware_bar_pmu(struct work_struct *retry);
+void np_hardware_unbar_pmu(void);
 
 /* Adds a clause that tells @asker who else has a hold, if anybody does. */
 void np_hardware_name_holders(const struct np_hold *asker,

@@ -183,7 +183,7 @@ static int explain_no_counter(struct np_sampler_cpu *state,
 	if (rivals.watchdog)
 		np_error_append(
 			why,
-			"the NMI watchdog holds one (sysctl kernel.nmi_watchdog=0 frees it)");
+			"the NMI watchdog holds one (--pause-watchdog frees it)");
 	if (rivals.others)
 		np_error_append(why, "other users of perf have pinned %u",
 				rivals.others);

@@ -218,7 +218,7 @@ int np_pmu_reserve(struct np_error *why)
 	if (!np_registers_reserve())
 		return np_fail(
 			why, -EBUSY,
-			"the NMI watchdog, perf or a KVM guest holds the counters (sysctl kernel.nmi_watchdog=0 frees the watchdog's)");
+			"the NMI watchdog, perf or a KVM guest holds the counters (opctl's --pause-watchdog or sysctl kernel.nmi_watchdog=0 frees the watchdog's)");
 
 	np_rdpmc_scrub();
 	lock_allocator();

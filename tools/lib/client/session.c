@@ -14,6 +14,7 @@
 #include "lib/client/module.h"
 #include "lib/client/pipeline.h"
 #include "lib/client/session.h"
+#include "lib/client/watchdog.h"
 
 /* A megabyte: seconds of samples, for when naming or the disk holds us up. */
 #define DEFAULT_CPU_BUFFER_SIZE 65536
@@ -27,6 +28,7 @@
 struct session {
 	struct pipeline *pipeline;
 	struct target_watch targets;
+	struct watchdog_pause watchdog;
 	int fd;
 	bool running;
 	int64_t adjust_at;
@@ -160,6 +162,8 @@ struct session *session_open(const struct session_options *options,
 	if (options->targets.own_commands && prctl(PR_SET_CHILD_SUBREAPER, 1))
 		die_errno("cannot follow the command's descendants");
 
+	if (options->pause_watchdog)
+		watchdog_pause(&session->watchdog);
 	session->fd = open_stream(options->in_oprofilefs);
 	if (write(session->fd, settings, strlen(settings)) < 0)
 		die_refused(session->fd, "sample");
@@ -172,6 +176,7 @@ void session_close(struct session *session)
 {
 	target_watch_close(&session->targets);
 	close(session->fd);
+	watchdog_resume(&session->watchdog);
 	pipeline_free(session->pipeline);
 	free(session);
 }

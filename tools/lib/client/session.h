@@ -59,6 +59,7 @@ struct session_options {
 	bool command_lines; /* keep those of the sampled processes */
 	bool wall; /* sample the wall clock, in place of events */
 	bool idle; /* and, of the whole machine, its idle threads too */
+	bool pause_watchdog; /* until the session is closed */
 	const char *source;
 	uint64_t buffer_size; /* in words */
 	uint64_t cpu_buffer_size; /* in entries of two words */

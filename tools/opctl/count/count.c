@@ -5,6 +5,7 @@
 
 #include "lib/base/create.h"
 #include "lib/base/escape.h"
+#include "lib/client/watchdog.h"
 #include "opctl/child.h"
 #include "opctl/commands.h"
 #include "opctl/count/options.h"
@@ -110,6 +111,7 @@ static bool explain(const struct count_job *job,
 static int count_to(FILE *out, int argc, char **argv)
 {
 	struct count_job job = { .layout.request = &job.request };
+	struct watchdog_pause watchdog = {};
 	struct count_outcome outcome;
 	struct count_result result;
 	int status;
@@ -124,8 +126,11 @@ static int count_to(FILE *out, int argc, char **argv)
 	job.request.on_interval = print_interval;
 	job.request.data = &job.layout;
 
+	if (job.pause_watchdog)
+		watchdog_pause(&watchdog);
 	outcome = job.runs ? repeat(&job, &result) :
 			     count_run(&job.request, &result);
+	watchdog_resume(&watchdog);
 	if (!job.request.interval_ms)
 		count_print(&job.layout, &result);
 	if (job.output && out != stdout && (ferror(out) || fclose(out)))

@@ -34,6 +34,7 @@ static const char help[] =
 	"      --sort KEY         rank by the first event: pid, tid, comm, cgroup, cpu\n"
 	"                         or package\n"
 	"      --source SOURCE    pmu or perf, not the first that works\n"
+	"      --pause-watchdog   stop the NMI watchdog meanwhile, to get its counter\n"
 	"      --tsv              print COUNT, EVENT and COVERAGE between tabs\n"
 	"  -x, --field-separator SEP  print the columns of perf stat -x\n"
 	"  -o, --output FILE      write to FILE, not to standard output\n"
@@ -304,6 +305,7 @@ enum {
 	OPTION_FUNCTION = 256,
 	OPTION_IGNORED,
 	OPTION_PER_SOCKET,
+	OPTION_PAUSE_WATCHDOG,
 	OPTION_PER_THREAD,
 	OPTION_SORT,
 	OPTION_SOURCE,
@@ -323,6 +325,7 @@ static const struct option long_options[] = {
 	{ "function", required_argument, NULL, OPTION_FUNCTION },
 	{ "sort", required_argument, NULL, OPTION_SORT },
 	{ "source", required_argument, NULL, OPTION_SOURCE },
+	{ "pause-watchdog", no_argument, NULL, OPTION_PAUSE_WATCHDOG },
 	{ "tsv", no_argument, NULL, OPTION_TSV },
 	{ "field-separator", required_argument, NULL, 'x' },
 	{ "output", required_argument, NULL, 'o' },
@@ -397,6 +400,9 @@ static void take_option(struct count_job *job, int option)
 		break;
 	case OPTION_SOURCE:
 		request->source = optarg;
+		break;
+	case OPTION_PAUSE_WATCHDOG:
+		job->pause_watchdog = true;
 		break;
 	case OPTION_TSV:
 		job->layout.tsv = true;

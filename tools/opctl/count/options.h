@@ -12,6 +12,7 @@ struct count_job {
 	unsigned int runs;
 	unsigned int detail; /* how often -d was given */
 	const char *output;
+	bool pause_watchdog;
 };
 
 /* Loads the module if the events depend on it.  Dies on an error. */

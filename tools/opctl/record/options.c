@@ -210,6 +210,9 @@ bool sampling_option(struct sampling *sampling, int option,
 	case OPTION_IDLE:
 		options->idle = true;
 		return true;
+	case OPTION_PAUSE_WATCHDOG:
+		options->pause_watchdog = true;
+		return true;
 	case OPTION_SOURCE:
 		check_word("a source", argument);
 		options->source = argument;

@@ -17,6 +17,7 @@ enum {
 	OPTION_DESCENDANTS,
 	OPTION_WALL,
 	OPTION_IDLE,
+	OPTION_PAUSE_WATCHDOG,
 };
 
 /* clang-format off */
@@ -37,6 +38,7 @@ enum {
 	{ "wall", no_argument, NULL, OPTION_WALL },			\
 	{ "idle", no_argument, NULL, OPTION_IDLE },			\
 	{ "source", required_argument, NULL, OPTION_SOURCE },		\
+	{ "pause-watchdog", no_argument, NULL, OPTION_PAUSE_WATCHDOG },	\
 	{ "buffer-size", required_argument, NULL, OPTION_BUFFER_SIZE },	\
 	{ "cpu-buffer-size", required_argument, NULL, OPTION_CPU_BUFFER_SIZE })
 #define SAMPLING_HELP							\
@@ -56,6 +58,7 @@ enum {
 	"      --wall                 the threads' whole time, running or waiting\n" \
 	"      --idle                 of the whole machine, keep idle time too\n" \
 	"      --source NAME          auto, pmu, perf, nmi or timer\n"	\
+	"      --pause-watchdog       stop the NMI watchdog meanwhile, to get pmu\n" \
 	"      --buffer-size N        words in the shared buffer\n"	\
 	"      --cpu-buffer-size N    entries in each CPU's buffer\n"
 /* clang-format on */
