@@ -87,6 +87,14 @@ test_deep_recursion_in_a_thread() {
 	assert_all ';recurse;spin' 'whole [^;]+;[^;]+;in_thread;shares;through_recursion(;recurse){200};spin$'
 }
 
+# The host's noise is in the shares, so they need only show that neither is the other.
+test_a_change_far_above_the_leaf_is_seen() {
+	capture -- callers twins 10000000
+	assert_all ';spin' "$MAIN;twins;(light|heavy)_twin;shared_outer;shared_inner;spin$"
+	assert_between "percent under the light twin" \
+		"$(calc "100 * $(count '.*light_twin') / $(count .)")" 5 50
+}
+
 test_cuts_have_their_cause() {
 	capture -b 8192 -- callers shares 300000
 	assert_all ';recurse;spin' 'too-large (recurse;){40,45}spin$'

@@ -30,6 +30,39 @@ static KEEP_APART void spin(unsigned long count)
 		__asm__ volatile("");
 }
 
+static KEEP_APART void shared_inner(unsigned long count)
+{
+	spin(count);
+	no_tail_call();
+}
+
+static KEEP_APART void shared_outer(unsigned long count)
+{
+	shared_inner(count);
+	no_tail_call();
+}
+
+static KEEP_APART void light_twin(void)
+{
+	shared_outer(turns);
+	no_tail_call();
+}
+
+static KEEP_APART void heavy_twin(void)
+{
+	shared_outer(3 * turns);
+	no_tail_call();
+}
+
+/* Their stacks differ in one word, well above the leaf. */
+static KEEP_APART void twins(void)
+{
+	for (int i = 0; i < ROUNDS; i++) {
+		light_twin();
+		heavy_twin();
+	}
+}
+
 static KEEP_APART int compare(const void *a, const void *b)
 {
 	spin(40 * turns);
@@ -268,7 +301,8 @@ int main(int argc, char **argv)
 		{ "shares", shares },	  { "threads", threads },
 		{ "clocks", clocks },	  { "steps", steps },
 		{ "altstack", altstack }, { "sparse", sparse },
-		{ "secret", secret },	  { "sleeps", sleeps },
+		{ "twins", twins },	  { "secret", secret },
+		{ "sleeps", sleeps },
 #ifdef __x86_64__
 		{ "assembly", assembly }, { "jit", jit },
 #endif
