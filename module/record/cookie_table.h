@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What cookie.c and cookie_settle.c share.
+ * What cookie_make.c and cookie_settle.c share.
  *
  * Files are told apart by their attributes, not by address, so a cookie needs no
  * pin to stay valid, and a file that is rewritten in place gets a new one.

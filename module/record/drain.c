@@ -17,6 +17,8 @@
 
 #define BUFFER_INTERVAL (HZ / 10)
 #define STREAM_INTERVAL (HZ / 4)
+/* Samples wait in the reader for the tables that the first ones make it fetch. */
+#define FIRST_INTERVAL (HZ / 64)
 #define READER_GRACE max(HZ / 100, 2)
 #define PENDING_POLL_US 100
 
@@ -302,11 +304,22 @@ void np_drain_backlog(struct np_drain *drain, struct np_read *read)
 	drain->out.read = (struct np_read){};
 }
 
+static bool has_copies(const struct np_drain *drain)
+{
+	return drain->capture->stack_bytes && drain->out.encoder.stream;
+}
+
+static unsigned long usual_interval(const struct np_drain *drain)
+{
+	return drain->out.encoder.stream ? STREAM_INTERVAL : BUFFER_INTERVAL;
+}
+
 static void schedule_periodic(struct np_drain *drain)
 {
 	queue_delayed_work(system_highpri_wq, &drain->periodic_work,
-			   drain->out.encoder.stream ? STREAM_INTERVAL :
-						       BUFFER_INTERVAL);
+			   drain->interval);
+	drain->interval = min_t(unsigned long, 2 * drain->interval,
+				usual_interval(drain));
 }
 
 static void leave_to_reader(struct np_drain *drain)
@@ -321,7 +334,7 @@ static void drain_if_running(struct np_drain *drain)
 {
 	if (drain->phase != NP_DRAIN_RUNNING)
 		np_cookies_settle(drain->out.cookies);
-	else if (drain->capture->stack_bytes && drain->out.encoder.stream)
+	else if (has_copies(drain))
 		leave_to_reader(drain);
 	else
 		make_pass(drain, (struct pass){});
@@ -409,6 +422,8 @@ int np_drain_start(struct np_drain *drain, bool traces, const char *description,
 	out->encoder.traces = traces;
 	drain->ended = false;
 	drain->phase = NP_DRAIN_RUNNING;
+	drain->interval = has_copies(drain) ? FIRST_INTERVAL :
+					      usual_interval(drain);
 	schedule_periodic(drain);
 unlock:
 	mutex_unlock(&drain->lock);

@@ -24,6 +24,7 @@
  * @watershed: the free words at which a reader of "buffer" is woken
  * @brief_pins: pins are dropped in time, which needs passes while stopped too
  * @first_writer: the one that found the buffer full goes last the next time
+ * @interval: to the next periodic pass but one
  * @periodic_work: a pass several times a second
  * @early_work: one for a ring that is half full, or a new cookie
  * @tardy_work: one that was left to the reader, which has not come for it
@@ -47,6 +48,7 @@ struct np_drain {
 	unsigned long watershed;
 	bool brief_pins;
 	unsigned int first_writer;
+	unsigned long interval;
 	struct delayed_work periodic_work;
 	struct work_struct early_work;
 	struct delayed_work tardy_work;

@@ -11,6 +11,8 @@
 #define MIN_STREAM_WORDS 4096UL
 #define MIN_WORDS_WITH_STACKS \
 	(MIN_STREAM_WORDS + NP_STREAM_MAX_STACK_PAYLOAD / sizeof(long))
+/* For a smaller stack, the checks of two user copies cost more than a memcpy(). */
+#define MIN_HANDED_BYTES 1024
 #define MAX_BUFFER_WORDS (1UL << 25)
 
 bool np_read_add(struct np_read *read, const void *bytes, size_t size)
@@ -144,7 +146,8 @@ static void put_stack(struct np_event_buffer *out, char *payload,
 {
 	struct np_read read = out->read;
 
-	if (np_read_add(&read, out->unread, payload - out->unread) &&
+	if (stack->size >= MIN_HANDED_BYTES &&
+	    np_read_add(&read, out->unread, payload - out->unread) &&
 	    np_read_add(&read, &stack->header, stack->size)) {
 		out->read = read;
 		out->unread = payload + stack->size;

@@ -7,7 +7,6 @@
 
 #include "record/sleeper.h"
 #include "record/threads.h"
-#include "record/waits.h"
 
 /**
  * struct waits_cpu - one CPU's part

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Samples the threads whose waits go on, and that no switch will bring in. */
 #include "record/wait_clock.h"
+#include "record/waits.h"
 
 /* The sweep leaves younger waits alone, and takes so many stacks at a time. */
 #define SWEPT_WAIT_NS (200 * NSEC_PER_MSEC)

@@ -13,6 +13,7 @@
 
 #include "arch/unwind.h"
 #include "record/wait_clock.h"
+#include "record/waits.h"
 
 /* A shorter wait is reported at its end, with no span. */
 #define SPANNED_WAIT_NS (100 * NSEC_PER_MSEC)

@@ -16,6 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "lib/base/index.h"
 #include "lib/base/util.h"
 #include "uapi/stream.h"
 
@@ -123,8 +124,10 @@ static void put_vdso(pid_t tid, const struct np_stream_range *range)
 
 static void put_maps(pid_t tid)
 {
-	struct np_stream_maps maps = { .serial = ++serial };
+	static uint64_t last_hash;
 	FILE *file = open_proc(tid, "maps");
+	struct np_stream_maps maps = {};
+	uint64_t hash = 1;
 	char line[4096];
 
 	for (nr_ranges = 0; file && nr_ranges < ARRAY_SIZE(ranges) &&
@@ -142,10 +145,17 @@ static void put_maps(pid_t tid)
 		range->cookie = *path ? cookie_of(path) : 0;
 		if (!strcmp(path, "[vdso]"))
 			put_vdso(tid, range);
+		hash = hash_word(hash_word(hash, range->start), range->size);
+		hash = hash_word(hash_word(hash, range->offset), range->cookie);
 		nr_ranges++;
 	}
 	if (file)
 		fclose(file);
+	/* As the module does. */
+	if (hash == last_hash)
+		return;
+	last_hash = hash;
+	maps.serial = ++serial;
 	put_sized(NP_CODE_MAPS, &maps, sizeof(maps), ranges,
 		  nr_ranges * sizeof(*ranges));
 }

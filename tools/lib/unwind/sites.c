@@ -146,10 +146,8 @@ struct site *sites_find(struct sites *sites, uint32_t mapping, uint64_t offset,
 	return site;
 }
 
-void sites_follow_profile(struct sites *sites)
+void sites_forget_locations(struct sites *sites)
 {
-	if (sites->generation == sites->store.profile->generation)
-		return;
 	sites->generation = sites->store.profile->generation;
 	for (size_t i = 0; i < 1 << SITE_BITS; i++)
 		sites->sites[i].location = PROFILE_NONE;

@@ -77,8 +77,8 @@ static inline bool site_is(const struct site *site, uint32_t mapping,
 struct site *sites_find(struct sites *sites, uint32_t mapping, uint64_t offset,
 			struct thread *thread);
 
-/* Forgets the locations, if the profile has. */
-void sites_follow_profile(struct sites *sites);
+/* For when the profile is of a new generation. */
+void sites_forget_locations(struct sites *sites);
 
 /* The whole row of a site.  It lasts until the next call. */
 enum step sites_row(struct sites *sites, const struct site *site,

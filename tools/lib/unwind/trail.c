@@ -2,27 +2,16 @@
 #include "lib/base/util.h"
 #include "lib/unwind/trail.h"
 
-struct trail *trail_of(struct trails *trails, uint32_t tid,
-		       const struct thread *thread, struct code_map *code,
-		       uint32_t generation)
+void trail_reset(struct trail *trail, const struct thread *thread,
+		 struct code_map *code, uint32_t generation)
 {
-	struct trail *trail =
-		&trails->by_thread[tid % ARRAY_SIZE(trails->by_thread)];
-
-	if (trail->code != code || trail->pid != thread->pid ||
-	    trail->generation != generation || trail->abi != thread->abi) {
-		code_map_get(code);
-		code_map_put(trail->code);
-		trail->code = code;
-		trail->pid = thread->pid;
-		trail->generation = generation;
-		trail->abi = thread->abi;
-		trail->length = 0;
-	} else if (trail->length &&
-		   trail_end(trail)[-1].sp > thread->address + thread->size) {
-		trail->length = 0;
-	}
-	return trail;
+	code_map_get(code);
+	code_map_put(trail->code);
+	trail->code = code;
+	trail->pid = thread->pid;
+	trail->generation = generation;
+	trail->abi = thread->abi;
+	trail->length = 0;
 }
 
 void trail_extend(struct trail *trail, unsigned int kept,

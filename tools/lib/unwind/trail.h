@@ -37,15 +37,29 @@ struct trails {
 	struct footprint fresh[PROFILE_MAX_DEPTH]; /* of the walk under way */
 };
 
-/* That of the thread @tid.  It is emptied unless it holds for this process's code. */
-struct trail *trail_of(struct trails *trails, uint32_t tid,
-		       const struct thread *thread, struct code_map *code,
-		       uint32_t generation);
 void trails_free(struct trails *trails);
 
 static inline struct footprint *trail_end(struct trail *trail)
 {
 	return trail->steps + PROFILE_MAX_DEPTH;
+}
+
+void trail_reset(struct trail *trail, const struct thread *thread,
+		 struct code_map *code, uint32_t generation);
+
+/* That of the thread @tid.  It is emptied unless it is of this code and this copy. */
+static inline struct trail *trail_of(struct trails *trails, uint32_t tid,
+				     const struct thread *thread,
+				     struct code_map *code, uint32_t generation)
+{
+	struct trail *trail = &trails->by_thread[tid % (1 << TRAIL_BITS)];
+
+	if (trail->code != code || trail->pid != thread->pid ||
+	    trail->generation != generation || trail->abi != thread->abi ||
+	    (trail->length &&
+	     trail_end(trail)[-1].sp > thread->address + thread->size))
+		trail_reset(trail, thread, code, generation);
+	return trail;
 }
 
 /* The first step from @step on whose words are no longer on the stack, or the end. */

@@ -144,7 +144,8 @@ uint32_t walk_stack(struct sites *sites, struct trails *trails,
 	if (!walk.range)
 		return PROFILE_NONE;
 	code_range_resolve(walk.code, walk.range, walk.thread.pid);
-	sites_follow_profile(sites);
+	if (sites->generation != profile->generation)
+		sites_forget_locations(sites);
 	walk.trail = trail_of(trails, sample->context->tid, &walk.thread,
 			      walk.code, profile->generation);
 	walk.address_mask = address_mask(abi, copy);
