@@ -86,7 +86,7 @@ compare() {
 }
 
 test_steady_loop() {
-	compare loop 0.20 comings loop 20000000
+	compare loop 0.20 comings loop 100000000
 }
 
 test_python() {
