@@ -21,19 +21,19 @@ added() {
 
 test_context_switch() {
 	sleep 30 # Work left over from boot would land in the first run.
-	count_cost switch >bare
+	count_cost steady >bare
 	insmod /nmiprof.ko profile=off
-	count_cost switch >loaded
+	count_cost steady >loaded
 
-	opctl record -q --wall count_cost switch >ours
-	opctl record -q --wall -F 1 count_cost switch >hooks
-	opctl record -q --wall -a -o /dev/null count_cost switch >all
+	opctl record -q --wall count_cost steady >ours
+	opctl record -q --wall -F 1 count_cost steady >hooks
+	opctl record -q --wall -a -o /dev/null count_cost steady >all
 	sleep 3
-	count_cost switch >after
+	count_cost steady >after
 	sleep 1000 &
-	opctl record -q --wall -p $! count_cost switch >beside
+	opctl record -q --wall -p $! count_cost steady >beside
 	mount -t tracefs none /sys/kernel/tracing
-	perf record -q -e sched:sched_switch -g count_cost switch >theirs
+	perf record -q -e sched:sched_switch -g count_cost steady >theirs
 
 	echo "added to a switch of $(cut -d ' ' -f 1 bare): $(added ours)," \
 		"or $(added hooks) without samples, and $(added all) with -a;" \

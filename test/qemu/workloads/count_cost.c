@@ -4,6 +4,8 @@
  *
  *	switch [WHO]	a context switch between two processes; with WHO, which is
  *			nmiprof or perf, each has four counters of its own
+ *	steady		the same with no WHO, for long enough that a recorder's periodic
+ *			work falls within it several times
  *	read WHO	a thread's reading of one of its own counters
  */
 #include <fcntl.h>
@@ -80,7 +82,7 @@ static void bounce(int out, int in, int turns)
 			err(1, "the pipe");
 }
 
-static void switches(const char *who)
+static void switches(const char *who, int turns)
 {
 	int there[2], back[2];
 	double ns, accesses;
@@ -103,10 +105,10 @@ static void switches(const char *who)
 	bounce(there[1], back[0], TURNS / 10);
 	accesses = msr_accesses();
 	ns = now_ns();
-	bounce(there[1], back[0], TURNS);
+	bounce(there[1], back[0], turns);
 	ns = now_ns() - ns;
-	printf("%.1f %.2f\n", ns / (2 * TURNS),
-	       (msr_accesses() - accesses) / (2 * TURNS));
+	printf("%.1f %.2f\n", ns / (2 * turns),
+	       (msr_accesses() - accesses) / (2 * turns));
 	close(there[1]);
 	wait(NULL);
 }
@@ -162,10 +164,12 @@ static void reads(const char *who)
 int main(int argc, char **argv)
 {
 	if (argc >= 2 && !strcmp(argv[1], "switch"))
-		switches(argv[2]);
+		switches(argv[2], TURNS);
+	else if (argc == 2 && !strcmp(argv[1], "steady"))
+		switches(NULL, 10 * TURNS);
 	else if (argc == 3 && !strcmp(argv[1], "read"))
 		reads(argv[2]);
 	else
-		errx(2, "usage: count_cost switch [WHO] | read WHO");
+		errx(2, "usage: count_cost switch [WHO] | steady | read WHO");
 	return 0;
 }
