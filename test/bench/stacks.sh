@@ -6,7 +6,8 @@
 # busy, beyond an unprofiled run and a recording of "true", over the samples.  Ours
 # includes unwinding and naming.  perf's stacks are unwound later, on the host.
 #
-# machine: kernel=6.12 pmu=intel icount=0 memory=2048 append=nmi_watchdog=0 cases=test_steady_loop,test_python,test_compiler,test_sqlite,test_xz,test_node,test_slowdown,host_test_whole_stacks
+# perf writes 840 MB for the loop, hence the memory.
+# machine: kernel=6.12 pmu=intel icount=0 memory=4096 append=nmi_watchdog=0 cases=test_steady_loop,test_python,test_compiler,test_sqlite,test_xz,test_node,test_slowdown,host_test_whole_stacks
 # machine: kernel=6.12 pmu=intel icount=0 memory=2048 append=nmi_watchdog=0 smp=4 cases=test_build
 # needs: perf make
 # files: /usr/bin/python3 /usr/lib/python3.* /usr/bin/sqlite3 /usr/bin/xz
@@ -41,9 +42,9 @@ ours() {
 	opctl record -q -g --source pmu -e cycles/$PERIOD "$@"
 }
 
-# Without -B it would read its whole file again.
+# Without -B it would read its whole file again, and without -m lose some mappings.
 theirs() {
-	perf record -q -B -o perf.data --call-graph dwarf -e cycles -c $PERIOD "$@"
+	perf record -q -B -m 32M -o perf.data --call-graph dwarf -e cycles -c $PERIOD "$@"
 }
 
 # added_by RECORDER COMMAND...
@@ -80,6 +81,8 @@ compare() {
 	row "$name, bytes a sample" "$(calc "$(wc -c <nmiprof.pb.gz) / $our_samples")" \
 		"$(calc "$(wc -c <perf.data) / $their_samples")" 0.01
 	[ "$name" != loop ] || return 0
+	# Guest time races ahead while it waits for the host's disk.
+	echo 0 >/proc/sys/kernel/hung_task_timeout_secs
 	mv nmiprof.pb.gz "/disk/$name.pb.gz"
 	mv perf.data "/disk/$name.perf"
 	sync
@@ -148,7 +151,7 @@ write_makefile() {
 slowdown() {
 	who=$1
 	shift
-	echo "build under $who: $(calc "100 * $("$@" -q -a -F 1000 stopwatch make -sB) / $bare - 100")% slower"
+	echo "build under $who: $(calc "100 * $("$@" -q -a -F 1000 -o recording stopwatch make -sB) / $bare - 100")% slower"
 }
 
 test_slowdown() {
