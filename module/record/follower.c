@@ -8,7 +8,10 @@
 
 #define RECHECK_INTERVAL (HZ / 10)
 
-/* @task is what runs there.  RCU holds it until it has been replaced here. */
+/*
+ * If targets may change, @task is what runs there, and RCU holds it until it has
+ * been replaced here.
+ */
 struct np_follower_cpu {
 	struct task_struct *task;
 	bool is_sampling;
@@ -26,9 +29,10 @@ static noinline void switch_samplers(struct np_follower *follower, bool on)
 	}
 }
 
-static __always_inline void follow(struct np_follower *follower,
-				   struct task_struct *task, bool is_target)
+static inline void follow(void *data, struct task_struct *task, bool is_target)
 {
+	struct np_follower *follower = data;
+
 	this_cpu_write(follower->cpu->task, task);
 	if (__this_cpu_read(follower->cpu->is_sampling) == is_target)
 		return;
@@ -41,10 +45,7 @@ static void follow_switch(void *data, bool preempt, struct task_struct *prev,
 {
 	struct np_follower *follower = data;
 
-	follow(follower, next,
-	       follower->waits ?
-		       np_waits_switch(follower->waits, next, preempt) :
-		       np_is_target(follower->targets, next));
+	follow(follower, next, np_is_target(follower->targets, next));
 }
 
 static void follow_current(void *data)
@@ -54,16 +55,6 @@ static void follow_current(void *data)
 	follow(follower, current,
 	       follower->waits ? np_waits_refresh(follower->waits) :
 				 np_is_target(follower->targets, current));
-}
-
-static void follow_wakeup(void *follower, struct task_struct *task)
-{
-	np_waits_woken(((struct np_follower *)follower)->waits, task);
-}
-
-static void follow_birth(void *follower, struct task_struct *task)
-{
-	np_waits_born(((struct np_follower *)follower)->waits, task);
 }
 
 static bool is_misjudged(struct np_follower *follower, unsigned int number)
@@ -90,7 +81,8 @@ static void recheck(struct work_struct *work)
 
 	for_each_online_cpu(cpu)
 		if (is_misjudged(follower, cpu))
-			smp_call_function_single(cpu, follow_current, follower, true);
+			smp_call_function_single(cpu, follow_current, follower,
+						 true);
 	queue_delayed_work(system_highpri_wq, &follower->recheck,
 			   RECHECK_INTERVAL);
 }
@@ -108,13 +100,14 @@ int np_follower_start(struct np_follower *follower, struct np_error *why)
 	if (!follower->cpu)
 		return np_fail(why, -ENOMEM, "no memory to follow the targets");
 
-	*watcher = (struct np_watcher){
-		.data = follower,
-		.switching = follow_switch,
-		.changed = follow_current,
-		.woken = follower->waits ? follow_wakeup : NULL,
-		.born = follow_birth,
-	};
+	if (follower->waits)
+		*watcher = np_waits_watcher(follower->waits, follow, follower);
+	else
+		*watcher = (struct np_watcher){
+			.data = follower,
+			.switching = follow_switch,
+			.changed = follow_current,
+		};
 	err = np_watcher_add(watcher, why);
 	if (err) {
 		free_percpu(follower->cpu);

@@ -35,6 +35,8 @@ struct waits_cpu {
  * @cpu: each CPU's part
  * @threads: the targets
  * @event: what the samples are of
+ * @verdict: see np_waits_watcher()
+ * @listener: its argument
  * @period: in nanoseconds
  * @with_idle: long light sleeps, and those of kernel threads, count too
  * @targets_may_change: as np_targets_may_change() says
@@ -47,6 +49,8 @@ struct np_waits {
 	struct waits_cpu __percpu *cpu;
 	struct np_threads *threads;
 	const struct np_sampled_event *event;
+	np_verdict_fn *verdict;
+	void *listener;
 	u32 period;
 	bool with_idle;
 	bool targets_may_change;

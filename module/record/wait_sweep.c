@@ -9,7 +9,7 @@
 
 static enum np_thread_state waiting_state(const struct np_thread *thread)
 {
-	/* Pairs with end_run() and np_waits_woken(): its times are as new. */
+	/* Pairs with end_run() and on_wakeup(): its times are as new. */
 	return smp_load_acquire(&thread->state);
 }
 

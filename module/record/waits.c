@@ -176,19 +176,16 @@ static bool is_target(const struct np_waits *waits, struct task_struct *task)
 	       np_is_target(&waits->event->capture->targets, task);
 }
 
-/* For a task that is not in the table, or that may have to leave it. */
-static bool judge(struct np_waits *waits, struct task_struct *task,
-		  struct np_thread **thread, u64 now)
+/* Returns the entry that @task has from now on.  @thread is the one that it had. */
+static struct np_thread *keep_if(bool wanted, struct np_waits *waits,
+				 struct task_struct *task,
+				 struct np_thread *thread, u64 now)
 {
-	bool wanted = is_target(waits, task);
-
-	if (wanted && !*thread) {
-		*thread = track(waits, task, NP_STATE_RUNNABLE, now);
-	} else if (!wanted && *thread) {
+	if (wanted)
+		return thread ?: track(waits, task, NP_STATE_RUNNABLE, now);
+	if (thread)
 		np_thread_remove(waits->threads, task);
-		*thread = NULL;
-	}
-	return wanted;
+	return NULL;
 }
 
 static __always_inline void begin_run(struct np_thread *thread, u64 now)
@@ -222,37 +219,43 @@ static __always_inline void switch_in(struct np_waits *waits,
 	begin_run(thread, now);
 }
 
-static noinline bool judge_and_switch_in(struct np_waits *waits,
-					 struct task_struct *next,
-					 struct np_thread *thread, u64 now)
+static noinline void judge_and_switch(struct np_waits *waits, bool preempt,
+				      struct task_struct *next,
+				      struct np_thread *thread)
 {
 	struct waits_cpu *cpu = this_cpu_ptr(waits->cpu);
-	bool wanted = judge(waits, next, &thread, now);
+	bool wanted = (thread && !waits->targets_may_change) ||
+		      is_target(waits, next);
+	/* A switch between two other tasks need not pay for the time. */
+	u64 now = wanted || cpu->running ? read_clock(waits) : 0;
 
-	cpu->running = thread;
-	if (thread)
-		switch_in(waits, cpu, thread, now);
-	return wanted;
-}
-
-bool np_waits_switch(struct np_waits *waits, struct task_struct *next,
-		     bool preempt)
-{
-	u64 now = read_clock(waits);
-	struct waits_cpu *cpu = this_cpu_ptr(waits->cpu);
-	struct np_thread *thread;
-
-	if (unlikely(np_task_is_dead(current)))
+	if (np_task_is_dead(current))
 		np_thread_remove(waits->threads, current);
 	else if (cpu->running)
 		end_run(cpu->running, preempt, now);
 
-	thread = np_thread_find(waits->threads, next);
-	if (!thread || waits->targets_may_change)
-		return judge_and_switch_in(waits, next, thread, now);
+	cpu->running = keep_if(wanted, waits, next, thread, now);
+	if (cpu->running)
+		switch_in(waits, cpu, cpu->running, now);
+	waits->verdict(waits->listener, next, wanted);
+}
+
+/* From one lasting target to another, the last verdict stands. */
+static void on_switch(void *data, bool preempt, struct task_struct *prev,
+		      struct task_struct *next, unsigned int prev_state)
+{
+	struct np_waits *waits = data;
+	struct waits_cpu *cpu = this_cpu_ptr(waits->cpu);
+	struct np_thread *thread = np_thread_find(waits->threads, next);
+	u64 now;
+
+	if (!thread || !cpu->running || waits->targets_may_change ||
+	    np_task_is_dead(prev))
+		return judge_and_switch(waits, preempt, next, thread);
+	now = read_clock(waits);
+	end_run(cpu->running, preempt, now);
 	cpu->running = thread;
 	switch_in(waits, cpu, thread, now);
-	return true;
 }
 
 bool np_waits_refresh(struct np_waits *waits)
@@ -260,12 +263,20 @@ bool np_waits_refresh(struct np_waits *waits)
 	struct waits_cpu *cpu = this_cpu_ptr(waits->cpu);
 	struct np_thread *thread = np_thread_find(waits->threads, current);
 	u64 now = read_clock(waits);
-	bool wanted = judge(waits, current, &thread, now);
+	bool wanted = is_target(waits, current);
 
+	thread = keep_if(wanted, waits, current, thread, now);
 	if (thread && thread != cpu->running)
 		begin_run(thread, now);
 	cpu->running = thread;
 	return wanted;
+}
+
+static void on_exec(void *data)
+{
+	struct np_waits *waits = data;
+
+	waits->verdict(waits->listener, current, np_waits_refresh(waits));
 }
 
 static noinline void end_sleep(struct np_waits *waits, struct np_thread *thread,
@@ -276,14 +287,17 @@ static noinline void end_sleep(struct np_waits *waits, struct np_thread *thread,
 	raw_spin_unlock(&thread->lock);
 }
 
-void np_waits_born(struct np_waits *waits, struct task_struct *task)
+static void on_birth(void *data, struct task_struct *task)
 {
+	struct np_waits *waits = data;
+
 	if (is_target(waits, task))
 		track(waits, task, NP_STATE_RUNNABLE, read_clock(waits));
 }
 
-void np_waits_woken(struct np_waits *waits, struct task_struct *task)
+static void on_wakeup(void *data, struct task_struct *task)
 {
+	struct np_waits *waits = data;
 	struct np_thread *thread = np_thread_find(waits->threads, task);
 	u64 now;
 
@@ -295,6 +309,20 @@ void np_waits_woken(struct np_waits *waits, struct task_struct *task)
 	thread->since = now;
 	/* Pairs with waiting_state(). */
 	smp_store_release(&thread->state, NP_STATE_RUNNABLE);
+}
+
+struct np_watcher np_waits_watcher(struct np_waits *waits,
+				   np_verdict_fn *verdict, void *listener)
+{
+	waits->verdict = verdict;
+	waits->listener = listener;
+	return (struct np_watcher){
+		.data = waits,
+		.switching = on_switch,
+		.changed = on_exec,
+		.woken = on_wakeup,
+		.born = on_birth,
+	};
 }
 
 /*

@@ -4,6 +4,7 @@
 #define _NMIPROF_WAITS_H
 
 #include "record/capture.h"
+#include "task/watch.h"
 
 struct np_waits;
 
@@ -27,12 +28,11 @@ void np_waits_stop(struct np_waits *waits);
  */
 bool np_waits_sweep(struct np_waits *waits);
 
-/* For the hooks.  The first two return whether the task is a target. */
-bool np_waits_switch(struct np_waits *waits, struct task_struct *next,
-		     bool preempt);
+/* The hooks.  They may leave out a verdict that is the same as the CPU's last. */
+struct np_watcher np_waits_watcher(struct np_waits *waits,
+				   np_verdict_fn *verdict, void *listener);
+/* With interrupts off.  Judges current anew, and returns whether it is a target. */
 bool np_waits_refresh(struct np_waits *waits);
-void np_waits_woken(struct np_waits *waits, struct task_struct *task);
-void np_waits_born(struct np_waits *waits, struct task_struct *task);
 
 /* Hard interrupt context.  The event's timer has found current at @regs. */
 void np_waits_running(struct np_waits *waits, struct pt_regs *regs);

@@ -95,6 +95,10 @@ bool np_is_target(const struct np_targets *targets, struct task_struct *task);
 bool np_other_is_target(const struct np_targets *targets,
 			struct task_struct *task);
 
+/* Is told, with interrupts off, whether the task that is to run is a target. */
+typedef void np_verdict_fn(void *listener, struct task_struct *task,
+			   bool is_target);
+
 /* NMI context, under RCU. */
 void np_target_numbers(const struct np_targets *targets,
 		       struct task_struct *task,
