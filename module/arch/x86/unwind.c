@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Call stacks on x86.  All of this runs in NMI context. */
-#include <linux/mm.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 #include <linux/uaccess.h>
@@ -8,8 +7,6 @@
 #include <asm/unwind.h>
 
 #include "arch/unwind.h"
-
-#define WINDOW_SIZE 128
 
 /* An interrupt left this frame, so its address does not follow a call. */
 static bool was_interrupted(const struct unwind_state *state)
@@ -70,37 +67,18 @@ unsigned int np_unwind_task(struct task_struct *task, unsigned long *callers,
 	return collect(&state, callers, max);
 }
 
-/* A piece of the user's stack.  One copy mostly serves for several frames. */
-struct window {
-	unsigned long start, size;
-	union {
-		unsigned long wide[WINDOW_SIZE / sizeof(long)];
-		u32 narrow[WINDOW_SIZE / sizeof(u32)];
-	};
-};
-
-/* Reads the saved frame pointer and the return address at @fp, which is aligned. */
-static __always_inline bool read_frame(struct window *window, unsigned long fp,
-				       bool wide, unsigned long frame[2])
+/* Reads the saved frame pointer and the return address at @fp. */
+static bool read_frame(unsigned long fp, bool wide, unsigned long frame[2])
 {
-	const unsigned long record = wide ? 2 * sizeof(long) : 2 * sizeof(u32);
-	unsigned long at = fp - window->start;
+	const void __user *from = (const void __user *)fp;
+	u32 narrow[2];
 
-	if (at >= window->size || window->size - at < record) {
-		/* The next page may not be there. */
-		window->size = clamp_t(unsigned long,
-				       PAGE_SIZE - offset_in_page(fp), record,
-				       WINDOW_SIZE);
-		window->start = fp;
-		at = 0;
-		if (copy_from_user_nmi(window->wide, (const void __user *)fp,
-				       window->size))
-			return false;
-	}
-	frame[0] = wide ? window->wide[at / sizeof(long)] :
-			  window->narrow[at / sizeof(u32)];
-	frame[1] = wide ? window->wide[at / sizeof(long) + 1] :
-			  window->narrow[at / sizeof(u32) + 1];
+	if (wide)
+		return !copy_from_user_nmi(frame, from, 2 * sizeof(long));
+	if (copy_from_user_nmi(narrow, from, sizeof(narrow)))
+		return false;
+	frame[0] = narrow[0];
+	frame[1] = narrow[1];
 	return true;
 }
 
@@ -111,18 +89,14 @@ unsigned int np_unwind_user(struct pt_regs *regs, unsigned long *callers,
 	unsigned long floor = wide ? regs->sp : (u32)regs->sp;
 	unsigned long fp = wide ? regs->bp : (u32)regs->bp;
 	unsigned long frame[2];
-	struct window window;
 	unsigned int nr = 0;
 
 	if (v8086_mode(regs))
 		return 0;
 
-	window.start = 0;
-	window.size = 0;
 	/* Most of what is no frame pointer fails here, which saves a fault. */
 	while (nr < max && fp >= floor && IS_ALIGNED(fp, wide ? 8 : 4)) {
-		if (!read_frame(&window, fp, wide, frame) ||
-		    frame[1] < PAGE_SIZE)
+		if (!read_frame(fp, wide, frame) || frame[1] < PAGE_SIZE)
 			break;
 		callers[nr++] = frame[1];
 		floor = fp + 1;
