@@ -42,9 +42,9 @@ ours() {
 	opctl record -q -g --source pmu -e cycles/$PERIOD "$@"
 }
 
-# Without -B it would read its whole file again, and without -m lose some mappings.
+# Without -B it would read its whole file again.
 theirs() {
-	perf record -q -B -m 32M -o perf.data --call-graph dwarf -e cycles -c $PERIOD "$@"
+	perf record -q -B -o perf.data --call-graph dwarf -e cycles -c $PERIOD "$@"
 }
 
 # added_by RECORDER COMMAND...
@@ -81,6 +81,8 @@ compare() {
 	row "$name, bytes a sample" "$(calc "$(wc -c <nmiprof.pb.gz) / $our_samples")" \
 		"$(calc "$(wc -c <perf.data) / $their_samples")" 0.01
 	[ "$name" != loop ] || return 0
+	# A larger buffer costs perf more, but keeps it from losing mappings.
+	theirs -m 32M "$@" >/dev/null
 	# Guest time races ahead while it waits for the host's disk.
 	echo 0 >/proc/sys/kernel/hung_task_timeout_secs
 	mv nmiprof.pb.gz "/disk/$name.pb.gz"
