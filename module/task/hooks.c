@@ -20,7 +20,8 @@ static int register_hook(struct np_hook *hook)
 		for_each_kernel_tracepoint(match_tracepoint, hook);
 	if (!hook->tracepoint)
 		return -EOPNOTSUPP;
-	return tracepoint_probe_register(hook->tracepoint, hook->probe, hook->data);
+	return tracepoint_probe_register(hook->tracepoint, hook->probe,
+					 hook->data);
 }
 
 int np_hooks_register(struct np_hook *hooks, unsigned int nr,
