@@ -2,7 +2,7 @@
 # shellcheck shell=sh
 # The kernel memory that the module takes on a machine of 64 CPUs.
 #
-# machine: kernel=6.12 smp=64 memory=4096 icount=0
+# machine: kernel=6.12 smp=64 memory=4096
 # files: test/qemu/guest/record.sh
 # timeout: 3600
 
@@ -30,7 +30,7 @@ settle() {
 }
 
 test_memory() {
-	sleep 30
+	sleep 10
 	settle
 	load
 	row 'the module, idle'
