@@ -115,6 +115,7 @@ test_period_longer_than_a_counter() {
 	assert_eq samples "$(status samples)" 0
 }
 
+# The limit is a sample in 12 us, and the load's last round may add 5 ms to its 100.
 test_worst_period_leaves_time_to_work() {
 	load_with
 	for source in pmu perf; do
@@ -122,7 +123,7 @@ test_worst_period_leaves_time_to_work() {
 			control source=$source event=$event period=256
 			profile kload shares 100
 			assert_between "$source $event: samples taken" \
-				"$(hits '^kload_')" 500 8500
+				"$(hits '^kload_')" 500 8750
 			assert_between "$source $event: samples skipped" \
 				"$(status lost_throttled)" 10000 1000000
 			assert_all_accounted
