@@ -258,6 +258,8 @@ act_competitor() {
 	echo $((RANDOM % 3 / 2)) >/proc/sys/kernel/nmi_watchdog
 	nap 3
 	pick 'stat' 'record -F 100 -o /dev/null -B -N --synth=no --no-bpf-event'
+	# Beside the others, perf record takes minutes to start on the debug kernel.
+	has_done perf-runs || picked=stat
 	# shellcheck disable=SC2086 # several words
 	perf $picked -a -e cycles sleep 1 && did perf-runs
 	nap 4
