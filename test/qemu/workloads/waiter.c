@@ -207,24 +207,24 @@ static void overload(void)
 struct life {
 	const char *name;
 	long long ns, work_ns, sleep_ns;
-	long long born;
+	long long born, ended;
 	pthread_t thread;
 };
 
 static void *live(void *arg)
 {
-	const struct life *life = arg;
+	struct life *life = arg;
 
 	prctl(PR_SET_NAME, life->name);
 	while (now() < life->born + life->ns) {
 		work_for(life->work_ns);
 		sleep_for(life->sleep_ns);
 	}
-	printf("%s %lld\n", life->name, (now() - life->born) / MS);
+	life->ended = now();
 	return NULL;
 }
 
-/* Threads of various habits, each of which prints its lifetime in ms. */
+/* Threads of various habits.  It prints their lifetimes in ms. */
 static void lives(void)
 {
 	struct life all[] = {
@@ -243,6 +243,10 @@ static void lives(void)
 	}
 	for (size_t i = 0; i < COUNT(all); i++)
 		pthread_join(all[i].thread, NULL);
+	/* In a thread, the first printf() would add milliseconds to its life. */
+	for (size_t i = 0; i < COUNT(all); i++)
+		printf("%s %lld\n", all[i].name,
+		       (all[i].ended - all[i].born) / MS);
 }
 
 static pthread_barrier_t each_has_one;
