@@ -55,8 +55,17 @@ test_sixteen_beside_the_histogram_and_the_counters() {
 	[ "$pmu" = none ] || assert_grep '[1-9][0-9]{6}' /proc/$$/perfctr/state
 }
 
-has_lost() {
-	[ "$(recorder "$1" lost)" -gt 0 ]
+# taken_and_kept PID
+taken_and_kept() {
+	awk -v pid="$1" '$1 == pid { print $6, $6 - $8 }' /proc/nmiprof/recorders
+}
+
+# It takes samples, and keeps none.  The rate limit alone would leave it some.
+is_full() {
+	before=$(taken_and_kept "$1")
+	sleep 0.2
+	after=$(taken_and_kept "$1")
+	[ "${after% *}" -gt "${before% *}" ] && [ "${after#* }" -eq "${before#* }" ]
 }
 
 test_a_stalled_one_costs_the_others_nothing() {
@@ -70,7 +79,7 @@ test_a_stalled_one_costs_the_others_nothing() {
 	wait_for are_recording 2
 	kill -STOP $stalled
 	in_cgroup /many thirds 100000 &
-	wait_for has_lost $stalled
+	wait_for is_full $stalled
 	wait_for has_taken $brisk 500
 	kill $!
 	wait $! || true
