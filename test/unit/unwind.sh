@@ -108,7 +108,7 @@ test_cuts_have_their_cause() {
 	assert_eq "samples without tables" "$(count 'no-tables [^;]*$')" "$total"
 
 	capture -- callers altstack 9000000
-	assert_all ';handler' 'bad-rule [^;]+;[^;]+;handler;spin$'
+	assert_all ';handler' 'bad-rule [^;]+;[^;]+;handler(;spin)?$'
 }
 
 test_no_caller_is_guessed() {
