@@ -2,6 +2,6 @@
 #ifndef _UAPI_NMIPROF_VERSION_H
 #define _UAPI_NMIPROF_VERSION_H
 
-#define NMIPROF_VERSION "1.0"
+#define NMIPROF_VERSION "1.1"
 
 #endif
