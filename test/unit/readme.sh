@@ -25,9 +25,11 @@ assert_hot_list() {
 }
 
 test_every_command_has_a_case() {
-	assert_eq commands "$(commands | paste -sd ';')" "$(printf '%s;' 'make demo' \
-		'make demo PMU=intel' 'make test' 'test/install-packages build'
-	echo 'make && sudo make install')"
+	assert_eq commands "$(commands | paste -sd ';')" "$(
+		printf '%s;' 'test/install-packages build' 'make && sudo make install' \
+			'make demo' 'make demo PMU=intel'
+		echo 'make test'
+	)"
 }
 
 test_demo() {
