@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <malloc.h>
 #include <sys/param.h>
 
 #include "fleet/recorder.h"
@@ -16,6 +17,7 @@
  */
 #define SHIFT_MS (15 * 60 * 1000)
 #define SHIFT_MAPPINGS 4096
+#define MAPPED_TABLE_BYTES (128 << 10)
 
 bool is_cgroup_path(const char *path)
 {
@@ -61,6 +63,8 @@ static void begin_stretch(struct recorder *recorder)
 void recorder_start(struct recorder *recorder,
 		    const struct recorder_options *options)
 {
+	/* Else the tables of later sessions go on the heap, and are never given back. */
+	mallopt(M_MMAP_THRESHOLD, MAPPED_TABLE_BYTES);
 	*recorder = (struct recorder){ .options = options,
 				       .current = start_shift(options) };
 	begin_stretch(recorder);
