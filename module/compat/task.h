@@ -4,6 +4,7 @@
 #define _NMIPROF_COMPAT_TASK_H
 
 #include <linux/cgroup.h>
+#include <linux/irq_work.h>
 #include <linux/sched.h>
 #include <linux/sched/coredump.h>
 
@@ -25,6 +26,16 @@
 #else
 #define np_clone_flags_t unsigned long
 #endif
+
+/* 32-bit ARM does not export its answer, which is yes with a second CPU. */
+static inline bool np_irq_work_has_interrupt(void)
+{
+#ifdef CONFIG_SMP_ON_UP
+	return num_possible_cpus() > 1;
+#else
+	return arch_irq_work_has_interrupt();
+#endif
+}
 
 /*
  * Whether the task's own user may still trace it.  Needs RCU, and a task that is

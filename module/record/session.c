@@ -4,6 +4,7 @@
 #include <linux/timekeeping.h>
 #include <linux/utsname.h>
 
+#include "compat/task.h"
 #include "core/access.h"
 #include "core/text.h"
 #include "record/detail.h"
@@ -163,7 +164,7 @@ static int check_wall(struct np_session_settings *settings,
 {
 	const struct np_event_request *first = settings->events.events;
 
-	if (!arch_irq_work_has_interrupt())
+	if (!np_irq_work_has_interrupt())
 		return np_fail(
 			why, -EOPNOTSUPP,
 			"the wall clock needs a CPU that can interrupt itself");
