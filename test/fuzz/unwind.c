@@ -111,10 +111,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	profile_add_event(&profile, &(struct event){ .name = "fuzz" });
 	code = code_map_new(NULL, 2);
 	code->ranges[code->nr_ranges++] = (struct code_range){
-		CODE, CODE_SIZE, .mapping = profile_add_mapping(&profile, &file)
+		CODE, CODE_SIZE, .cookie = 1,
+		.mapping = profile_add_mapping(&profile, &file)
 	};
 	code->ranges[code->nr_ranges++] = (struct code_range){
-		CODE + CODE_SIZE, CODE_SIZE / 2,
+		CODE + CODE_SIZE, CODE_SIZE / 2, .cookie = 2,
 		.mapping = profile_add_mapping(&profile, &vdso)
 	};
 	profile_add_location(&profile, 0, 0);
