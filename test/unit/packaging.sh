@@ -72,6 +72,7 @@ test_static_programs_need_only_busybox() {
 			mkdir -p bare/dev bare/proc bare/sys bare/tmp
 			cp "$BUILD"/static/bin/* bare
 			for dir in dev proc sys; do mount --bind /$dir bare/$dir; done
+			trap 'umount -l bare/dev bare/proc bare/sys' EXIT
 			insmod /nmiprof.ko
 			hot_loop 100000000000 &
 			chroot bare /opctl record -a -o /recording /readprof >list
@@ -80,7 +81,7 @@ test_static_programs_need_only_busybox() {
 			assert_grep hot_loop report
 			kill $!
 			chroot bare /opctl selftest
-			umount bare/dev/oprofile bare/dev bare/proc bare/sys
+			umount bare/dev/oprofile
 		}
 	END
 	"$SRC/test/run" ./static.sh

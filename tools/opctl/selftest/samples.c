@@ -52,19 +52,19 @@ static bool try_and_record(struct selftest *test, struct profile *profile,
 	       take_samples(test, profile, what, rate, load, amount, false);
 }
 
-static uint64_t samples_in_long_part(const struct selftest *test,
-				     const struct profile *profile)
+/* In a chroot, the recording does not know the program by the path that we do. */
+static uint64_t samples_in_long_part(const struct profile *profile)
 {
 	uint64_t sum = 0;
 
 	for (uint32_t i = 0; i < profile->nr_samples; i++) {
-		uint32_t location =
-			*profile_frames(profile, &profile->samples[i]);
+		const struct sample *sample = &profile->samples[i];
+		uint32_t location = *profile_frames(profile, sample);
 
 		if (!strcmp(location_mapping(profile, location)->path,
-			    test->opctl) &&
+			    profile->contexts[sample->context].exe) &&
 		    load_is_long_part(profile->locations[location].offset))
-			sum += profile->samples[i].count;
+			sum += sample->count;
 	}
 	return sum;
 }
@@ -78,11 +78,10 @@ static double check_shares(struct selftest *test)
 
 	if (try_and_record(test, &profile, "sampling", rate, "shares",
 			   SHARES_MS)) {
-		score_figure(
-			test, "a loop's share of 1000",
-			10 * percent_of(samples_in_long_part(test, &profile),
-					profile_samples(&profile)),
-			10 * LONG_PART_PERCENT, PERCENT_ALLOWED_SHARE);
+		score_figure(test, "a loop's share of 1000",
+			     10 * percent_of(samples_in_long_part(&profile),
+					     profile_samples(&profile)),
+			     10 * LONG_PART_PERCENT, PERCENT_ALLOWED_SHARE);
 		taken = (double)(profile_samples(&profile) +
 				 profile_lost(&profile));
 	}
