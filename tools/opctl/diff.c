@@ -132,14 +132,14 @@ static void choose_events(struct comparison *diff, const struct input *input)
 	diff->events[BEFORE] = &before->events[input_event(input, before)];
 	diff->events[AFTER] = &after->events[input_event(input, after)];
 	for (uint32_t i = 0; !input->event && i < before->nr_events; i++) {
-		for (uint32_t j = 0; j < after->nr_events; j++) {
-			if (strcmp(before->events[i].name,
-				   after->events[j].name) != 0)
-				continue;
-			diff->events[BEFORE] = &before->events[i];
-			diff->events[AFTER] = &after->events[j];
-			return;
-		}
+		uint32_t twin =
+			profile_find_event(after, before->events[i].name);
+
+		if (twin == PROFILE_NONE)
+			continue;
+		diff->events[BEFORE] = &before->events[i];
+		diff->events[AFTER] = &after->events[twin];
+		return;
 	}
 }
 

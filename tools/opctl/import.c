@@ -146,10 +146,10 @@ static char *read_all(const struct import *import, size_t *whole_size)
 static uint32_t histogram_event(struct profile *profile)
 {
 	static const struct event event = { .name = "profile" };
+	uint32_t found = profile_find_event(profile, event.name);
 
-	for (uint32_t i = 0; i < profile->nr_events; i++)
-		if (!strcmp(profile->events[i].name, event.name))
-			return i;
+	if (found != PROFILE_NONE)
+		return found;
 	if (profile->nr_events == PROFILE_MAX_EVENTS)
 		die("the files have over %d events", PROFILE_MAX_EVENTS);
 	return profile_add_event(profile, &event);

@@ -276,11 +276,12 @@ static uint32_t find_event(struct profile *profile, const struct word *word)
 {
 	char name[EVENT_NAME_LIMIT + 1];
 	struct event event = { .name = name };
+	uint32_t found;
 
 	snprintf(name, sizeof(name), "%.*s", (int)word->length, word->start);
-	for (uint32_t i = 0; i < profile->nr_events; i++)
-		if (!strcmp(profile->events[i].name, name))
-			return i;
+	found = profile_find_event(profile, name);
+	if (found != PROFILE_NONE)
+		return found;
 	event.clock = !strncmp(name, "cpu-clock", strlen("cpu-clock")) ||
 		      !strncmp(name, "task-clock", strlen("task-clock"));
 	return profile_add_event(profile, &event);
