@@ -12,6 +12,7 @@
 #include <linux/slab.h>
 
 #include "arch/unwind.h"
+#include "core/random.h"
 #include "record/wait_clock.h"
 #include "record/waits.h"
 
@@ -23,8 +24,7 @@ static u64 choose_moment(struct np_waits *waits, u64 cell)
 {
 	u32 *random = &this_cpu_ptr(waits->cpu)->random;
 
-	*random = *random * 1664525 + 1013904223;
-	return cell + mul_u64_u32_shr(waits->period, *random, 32);
+	return cell + np_random_below(random, waits->period);
 }
 
 /* Moves past the moments up to @now, and returns how many they were. */

@@ -25,7 +25,7 @@
 static u64 draw_period(struct np_sampler_cpu *state)
 {
 	return state->period - state->period / 2 +
-	       np_random_below(state, state->period | 1);
+	       np_random_below(&state->random, state->period | 1);
 }
 
 /*

@@ -9,6 +9,7 @@
 #include <linux/ptrace.h>
 
 #include "arch/pmu.h"
+#include "core/random.h"
 #include "sampler/sampler.h"
 
 struct perf_event;
@@ -211,14 +212,6 @@ static __always_inline void np_deliver(struct np_sampler_cpu *state,
 		np_limit_sample(state, regs, late);
 }
 
-/* NMI context. */
-static __always_inline u64 np_random_below(struct np_sampler_cpu *state,
-					   u64 limit)
-{
-	state->random = state->random * 1664525 + 1013904223;
-	return mul_u64_u32_shr(limit, state->random, 32);
-}
-
 /*
  * NMI context.  The distance to the next sample is spread evenly over a whole
  * period, so where it falls in a load of that period owes nothing to the last.
@@ -227,7 +220,7 @@ static __always_inline u64 np_next_period(struct np_sampler_cpu *state)
 {
 	u64 period = READ_ONCE(state->period);
 
-	return period - period / 2 + np_random_below(state, period);
+	return period - period / 2 + np_random_below(&state->random, period);
 }
 
 #endif
