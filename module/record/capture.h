@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The first stage: from the interrupt into a ring of the CPU's own. */
+/* What a session's samples hold. */
 #ifndef _NMIPROF_CAPTURE_H
 #define _NMIPROF_CAPTURE_H
 
@@ -33,7 +33,7 @@ struct np_capture {
 
 /**
  * struct np_sampled_event - one event of a session
- * @sampler: its ops are one of the two below, unless it is the wall clock
+ * @sampler: its ops are those of take.h or detail.h, unless it is the wall clock
  * @capture: the session's
  * @counter: the number that its samples carry
  * @kernel: whether they may show the kernel
@@ -46,10 +46,6 @@ struct np_sampled_event {
 	bool kernel;
 	bool by_period;
 };
-
-extern const struct np_sampler_ops np_capture_ops;
-/* For an event that is precise or has branches. */
-extern const struct np_sampler_ops np_capture_detail_ops;
 
 /* Begins a run, before any of its samples. */
 void np_capture_reset(struct np_capture *capture);
@@ -70,12 +66,6 @@ struct np_wall_sample {
 	unsigned int nr_kernel;
 };
 
-/* Hard interrupt context.  Takes a sample of current. */
-void np_capture_wall(const struct np_sampled_event *event,
-		     const struct np_wall_sample *sample);
-
-/* The rest is for sleeper.c, which writes records of its own. */
-
 /* NMI context.  Where @task entered the kernel; NULL if that is in no program. */
 struct pt_regs *np_entry_regs(struct task_struct *task);
 
@@ -86,5 +76,50 @@ void np_describe_task(const struct np_capture *capture,
 
 /* NMI context.  The time of the run that was so long ago. */
 u64 np_capture_time(const struct np_capture *capture, u64 ago_ns);
+
+/* NMI context.  For another task than the last, or when the clock is due. */
+void np_meet_task(const struct np_capture *capture,
+		  struct np_cpu_buffer *buffer);
+
+/* NMI context.  Commits a record that has more than its frames, or is not @resolved. */
+void np_complete_record(const struct np_capture *capture,
+			struct np_cpu_buffer *buffer, struct np_record *record,
+			struct pt_regs *user_regs, bool resolved,
+			const struct np_wall_sample *sample);
+
+/* NMI context.  Counts a sample that interrupted another. */
+void np_lose_nested(const struct np_capture *capture);
+
+/* The rest runs in NMI context too. */
+
+static __always_inline u64 np_comm_word(const struct task_struct *task,
+					int index)
+{
+	u64 word;
+
+	memcpy(&word, task->comm + index * sizeof(word), sizeof(word));
+	return word;
+}
+
+static __always_inline bool np_is_last_task(const struct np_task_identity *last)
+{
+	const struct task_struct *task = current;
+
+	static_assert(sizeof(last->comm) == sizeof(task->comm));
+	return last->pid == task->pid && last->start_time == task->start_time &&
+	       last->exec_id == task->self_exec_id &&
+	       last->comm[0] == np_comm_word(task, 0) &&
+	       last->comm[1] == np_comm_word(task, 1);
+}
+
+static __always_inline void np_commit_record(struct np_cpu_buffer *buffer,
+					     struct np_record *record,
+					     void *end)
+{
+	size_t size = end - (void *)record;
+
+	record->units = size / NP_RECORD_UNIT;
+	np_ring_commit(&buffer->ring, size);
+}
 
 #endif

@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "record/detail.h"
 #include "record/session.h"
+#include "record/take.h"
 
 #define DESCRIPTION_SIZE 4096
 /* Threads whose waits are followed. */

@@ -2,7 +2,7 @@
 /*
  * A session is one recording, and belongs to a descriptor.  A sample goes through:
  *
- *	capture.c	in the interrupt, into the CPU's ring
+ *	take.c		in the interrupt, into the CPU's ring
  *	resolve.c	user addresses become cookies and file offsets
  *	drain.c		all rings, through encode.c, into the event buffer
  *	stream.c	to the reader

@@ -13,6 +13,7 @@
 
 #include "arch/unwind.h"
 #include "core/random.h"
+#include "record/take.h"
 #include "record/wait_clock.h"
 #include "record/waits.h"
 
