@@ -83,9 +83,15 @@ static __always_inline void load(unsigned int counter, u32 period)
 		      -(u64)period & np_pmu_info.mask);
 }
 
-u64 np_pmu_read(unsigned int counter)
+/* NMI context. */
+static __always_inline u64 read_counter(unsigned int counter)
 {
 	return native_read_pmc(np_pmu_info.rdpmc[counter]);
+}
+
+u64 np_pmu_read(unsigned int counter)
+{
+	return read_counter(counter);
 }
 
 static void disarm(unsigned int counter)
@@ -130,10 +136,9 @@ void np_pmu_arm(unsigned int counter, u64 select, u32 period,
 }
 
 /* NMI context.  A counter is loaded with a negative number. */
-static __always_inline bool has_overflowed(unsigned int counter, u64 *overshoot)
+static __always_inline bool has_overflowed(u64 value)
 {
-	*overshoot = native_read_pmc(np_pmu_info.rdpmc[counter]);
-	return *overshoot <= np_pmu_info.mask / 2;
+	return value <= np_pmu_info.mask / 2;
 }
 
 /* NMI context.  Returns whether the counter had overflowed. */
@@ -141,10 +146,10 @@ static __always_inline bool serve(struct cpu_counters *cpu,
 				  unsigned int counter, struct pt_regs *regs)
 {
 	struct np_overflow *overflow = cpu->overflow[counter];
-	u64 overshoot;
+	u64 overshoot = read_counter(counter);
 	u32 period;
 
-	if (!has_overflowed(counter, &overshoot))
+	if (unlikely(!has_overflowed(overshoot)))
 		return false;
 
 	period = overflow->handler(overflow, regs);
@@ -162,16 +167,32 @@ static __always_inline bool serve(struct cpu_counters *cpu,
 	return true;
 }
 
+/* NMI context. */
+static __always_inline void acknowledge(void)
+{
+	if (np_x86_pmu.status_clear_msr)
+		native_wrmsrq(np_x86_pmu.status_clear_msr,
+			      np_x86_pmu.global_bits);
+}
+
+/* NMI context. */
+static __always_inline int verdict(struct cpu_counters *cpu, int handled)
+{
+	if (unlikely(!handled))
+		return np_late_nmi_claim(&cpu->late);
+	if (handled > 1 || np_x86_pmu.slow_nmi)
+		np_late_nmis_expect(&cpu->late, handled);
+	return handled;
+}
+
 /* NMI context.  Their overflow may or may not have raised an NMI of its own. */
 static noinline int serve_stragglers(struct cpu_counters *cpu,
-				     struct pt_regs *regs)
+				     struct pt_regs *regs, int handled)
 {
-	int handled = 0;
-
 	for (unsigned long armed = cpu->armed; armed; armed &= armed - 1)
 		handled += serve(cpu, __ffs(armed), regs);
 	np_late_nmis_expect(&cpu->late, 1);
-	return handled;
+	return verdict(cpu, handled);
 }
 
 /*
@@ -180,35 +201,43 @@ static noinline int serve_stragglers(struct cpu_counters *cpu,
  * to avoid spurious NMIs.  That driver stops the counters meanwhile.  Ours run, and
  * an interrupt that comes while masked is lost, so they are looked at once more.
  */
-static int counters_nmi(unsigned int type, struct pt_regs *regs)
+static noinline int serve_all(struct cpu_counters *cpu, struct pt_regs *regs)
 {
-	struct cpu_counters *cpu = this_cpu_ptr(&counters);
 	unsigned long armed = cpu->armed;
 	int handled = 0;
-	u64 overshoot;
 
-	if (unlikely(!armed && !cpu->late.nmis))
+	if (!armed && !cpu->late.nmis)
 		return NMI_DONE;
 
-	if (np_x86_pmu.status_clear_msr)
-		native_wrmsrq(np_x86_pmu.status_clear_msr,
-			      np_x86_pmu.global_bits);
+	acknowledge();
 	for (; armed; armed &= armed - 1)
 		handled += serve(cpu, __ffs(armed), regs);
 	np_apic_write(APIC_LVTPC, APIC_DM_NMI);
 
-	for (armed = cpu->armed; armed; armed &= armed - 1) {
-		if (unlikely(has_overflowed(__ffs(armed), &overshoot))) {
-			handled += serve_stragglers(cpu, regs);
-			break;
-		}
-	}
+	for (armed = cpu->armed; armed; armed &= armed - 1)
+		if (unlikely(has_overflowed(read_counter(__ffs(armed)))))
+			return serve_stragglers(cpu, regs, handled);
+	return verdict(cpu, handled);
+}
 
-	if (unlikely(!handled))
-		return np_late_nmi_claim(&cpu->late);
-	if (handled > 1 || np_x86_pmu.slow_nmi)
-		np_late_nmis_expect(&cpu->late, handled);
-	return handled;
+/* NMI context.  As serve_all(), without its loops for the usual one counter. */
+static int counters_nmi(unsigned int type, struct pt_regs *regs)
+{
+	struct cpu_counters *cpu = this_cpu_ptr(&counters);
+	unsigned long counter;
+	bool handled;
+
+	if (unlikely(!cpu->armed || cpu->armed & (cpu->armed - 1)))
+		return serve_all(cpu, regs);
+
+	counter = __ffs(cpu->armed);
+	acknowledge();
+	handled = serve(cpu, counter, regs);
+	np_apic_write(APIC_LVTPC, APIC_DM_NMI);
+
+	if (unlikely(has_overflowed(read_counter(counter)) && cpu->armed))
+		return serve_stragglers(cpu, regs, handled);
+	return verdict(cpu, handled);
 }
 
 /* First, because the handler of Intel PT clears every status bit. */
