@@ -57,6 +57,19 @@ static inline bool np_perf_throttled(struct perf_event *event)
 	return event->hw.interrupts == U64_MAX;
 }
 
+/* The perf core turns off a CPU's events when that goes, for good. */
+static inline bool np_perf_lost_cpu(struct perf_event *event)
+{
+	return READ_ONCE(event->state) < PERF_EVENT_STATE_INACTIVE;
+}
+
+static inline bool np_perf_is_probe(struct perf_event *event)
+{
+	const char *name = event->pmu->name ?: "";
+
+	return !strcmp(name, "kprobe") || !strcmp(name, "uprobe");
+}
+
 static inline bool np_perf_found_no_counter(struct perf_event *event)
 {
 	return READ_ONCE(event->state) == PERF_EVENT_STATE_ERROR;
@@ -161,6 +174,16 @@ static inline bool np_perf_is_ibs(struct perf_event *event)
 }
 
 static inline bool np_perf_throttled(struct perf_event *event)
+{
+	return false;
+}
+
+static inline bool np_perf_lost_cpu(struct perf_event *event)
+{
+	return true;
+}
+
+static inline bool np_perf_is_probe(struct perf_event *event)
 {
 	return false;
 }

@@ -105,16 +105,9 @@ static inline bool np_perf_has_counter(struct perf_event *event)
 	return READ_ONCE(event->state) == PERF_EVENT_STATE_ACTIVE;
 }
 
-/*
- * The driver of a package's PMU moves an event to a CPU of its own choice.  And a
- * probe could not be opened again while a CPU comes online.
- */
+/* The driver of a package's PMU moves an event to a CPU of its own choice. */
 static inline bool np_perf_is_counter_of(struct perf_event *event, int cpu)
 {
-#ifdef CONFIG_EVENT_TRACING
-	if (event->tp_event)
-		return false;
-#endif
 	return event->cpu == cpu;
 }
 

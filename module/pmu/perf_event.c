@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Asking the kernel's driver for a counter. */
-#include <linux/cpu.h>
+#include <linux/cpumask.h>
 #include <linux/cred.h>
 #include <linux/sched/task.h>
 
@@ -155,7 +155,7 @@ static int check(const struct np_event *event, bool samples,
 {
 	struct perf_event_attr attr;
 	struct perf_event *counter = ERR_PTR(-ENOENT);
-	bool incomplete;
+	bool incomplete, is_probe;
 	int cpu;
 
 	np_perf_attr(&attr, event);
@@ -163,19 +163,26 @@ static int check(const struct np_event *event, bool samples,
 	if (samples)
 		attr.sample_period = TRIAL_PERIOD;
 
-	cpus_read_lock();
+	/* Some kinds of event take the hotplug lock themselves. */
 	for_each_online_cpu(cpu) {
 		counter = np_perf_create(event, &attr, cpu, NULL, NULL, NULL);
-		/* Its PMU may be that of another kind of core. */
-		if (counter != ERR_PTR(-ENOENT) || !event->numbered)
+		/* The CPU may have just gone, or be of another kind than the PMU. */
+		if (counter != ERR_PTR(-ENODEV) &&
+		    (counter != ERR_PTR(-ENOENT) || !event->numbered))
 			break;
 	}
-	cpus_read_unlock();
 	if (IS_ERR(counter))
 		return np_perf_explain(why, PTR_ERR(counter), event);
 	incomplete = event->type == PERF_TYPE_RAW && !event->config1 &&
 		     np_perf_has_second_msr(counter);
+	is_probe = np_perf_is_probe(counter);
 	perf_event_release_kernel(counter);
+	/* It could not be opened again while a CPU comes online. */
+	if (is_probe)
+		return np_fail(
+			why, -EOPNOTSUPP,
+			"%s is a probe; make a tracepoint of it, and record that",
+			event->name);
 	/* The driver would load it with 0, and count nothing. */
 	if (incomplete)
 		return np_fail(

@@ -24,17 +24,20 @@ static void follow_wish(struct np_sampler_cpu *state)
 {
 	const struct np_source *driver = state->sampler->driver;
 	bool wanted = state->live && !state->paused;
+	bool limited = driver != &np_source_software;
 
 	if (wanted == state->sampling)
 		return;
 	if (wanted) {
-		np_limit_resume(state);
+		if (limited)
+			np_limit_resume(state);
 		WRITE_ONCE(state->sampling, true);
 		driver->resume(state);
 	} else {
 		driver->pause(state);
 		WRITE_ONCE(state->sampling, false);
-		np_limit_pause(state);
+		if (limited)
+			np_limit_pause(state);
 	}
 }
 
@@ -71,18 +74,13 @@ static void set_started(struct np_sampler_cpu *state, bool started)
 	smp_call_function_single(state->cpu, follow_started, state, true);
 }
 
-static bool is_wanted(const struct np_sampler *sampler, unsigned int cpu)
-{
-	return !sampler->cpus || cpumask_test_cpu(cpu, sampler->cpus);
-}
-
 static int claim_cpu(struct np_sampler *sampler, unsigned int cpu,
 		     struct np_error *why)
 {
 	struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
 	int err;
 
-	if (!is_wanted(sampler, cpu))
+	if (!np_sampler_wants_cpu(sampler, cpu))
 		return 0;
 	np_limit_init(state);
 	if (state->claimed || !sampler->driver->claim)
@@ -96,7 +94,7 @@ void np_sampler_unclaim_cpu(struct np_sampler *sampler, unsigned int cpu)
 {
 	struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
 
-	if (state->claimed)
+	if (state->claimed && sampler->driver->unclaim)
 		sampler->driver->unclaim(state);
 	state->claimed = false;
 }
@@ -107,7 +105,7 @@ int np_sampler_start_cpu(struct np_sampler *sampler, unsigned int cpu,
 	struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
 	int err;
 
-	if (!is_wanted(sampler, cpu))
+	if (!np_sampler_wants_cpu(sampler, cpu))
 		return 0;
 	err = claim_cpu(sampler, cpu, why) ?:
 					     sampler->driver->start(state, why);

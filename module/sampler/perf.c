@@ -284,15 +284,48 @@ static void perf_unclaim(struct np_sampler_cpu *state)
 	irq_work_sync(&state->perf.pause_work);
 }
 
+/*
+ * The kernel's first event of a task, or with branches, turns a static key on; older
+ * PEBS has branches too.  That takes the hotplug lock, under which ours are made, so
+ * this one comes first.
+ */
+static int hold_scheduler_key(struct np_sampler *sampler, struct np_error *why)
+{
+	const struct np_event dummy = { .type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_DUMMY };
+	struct perf_event_attr attr;
+	struct perf_event *event;
+
+	np_perf_attr(&attr, &dummy);
+	attr.disabled = true;
+	event = np_perf_create(&dummy, &attr, -1, current, NULL, NULL);
+	if (IS_ERR(event))
+		return np_perf_explain(why, PTR_ERR(event), &sampler->event);
+	sampler->key_holder = event;
+	return 0;
+}
+
 static int perf_open(struct np_sampler *sampler, struct np_error *why)
 {
-	return sampler->event.precise ? np_precise_get(why) : 0;
+	int err;
+
+	if (!np_sampler_has_detail(sampler))
+		return 0;
+	err = hold_scheduler_key(sampler, why);
+	if (err || !sampler->event.precise)
+		return err;
+	err = np_precise_get(why);
+	if (err)
+		perf_event_release_kernel(sampler->key_holder);
+	return err;
 }
 
 static void perf_close(struct np_sampler *sampler)
 {
 	if (sampler->event.precise)
 		np_precise_put();
+	if (np_sampler_has_detail(sampler))
+		perf_event_release_kernel(sampler->key_holder);
 }
 
 static int perf_start(struct np_sampler_cpu *state, struct np_error *why)

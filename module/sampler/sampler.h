@@ -17,6 +17,7 @@ struct np_sampler;
 struct np_sampler_cpu;
 struct np_source;
 struct perf_branch_entry;
+struct perf_event;
 struct pt_regs;
 
 /* Why a sample that was due was never taken. */
@@ -118,6 +119,7 @@ struct np_sampler {
 	struct np_trial trial;
 	unsigned int counter;
 	u64 select;
+	struct perf_event *key_holder;
 	bool running;
 };
 

@@ -8,6 +8,8 @@
  * that is to be sampled.  Nor is there a rate limit, which would thin out the
  * bursts that such events come in.  A sample holds up only the code that caused it.
  */
+#define pr_fmt(fmt) KBUILD_MODNAME ": " fmt
+
 #include <linux/ktime.h>
 #include <linux/perf_event.h>
 #include <linux/ptrace.h>
@@ -95,7 +97,8 @@ static bool knows_mode(const struct np_event *event)
 	       event->config != PERF_COUNT_SW_CPU_MIGRATIONS;
 }
 
-static int software_claim(struct np_sampler_cpu *state, struct np_error *why)
+/* Leaves no event if the CPU is offline. */
+static int create_event(struct np_sampler_cpu *state, struct np_error *why)
 {
 	const struct np_event *what = &state->sampler->event;
 	struct perf_event_attr attr;
@@ -108,24 +111,75 @@ static int software_claim(struct np_sampler_cpu *state, struct np_error *why)
 	/* So it is one call, even for a tracepoint that counts nanoseconds. */
 	attr.sample_type = PERF_SAMPLE_PERIOD;
 
-	state->software.left = draw_period(state);
 	event = np_perf_create(what, &attr, state->cpu, NULL, software_event,
 			       state);
+	if (event == ERR_PTR(-ENODEV))
+		return 0;
 	if (IS_ERR(event))
 		return np_perf_explain(why, PTR_ERR(event), what);
 	state->software.event = event;
 	return 0;
 }
 
-static void software_unclaim(struct np_sampler_cpu *state)
+static void release_event(struct np_sampler_cpu *state)
 {
-	perf_event_release_kernel(state->software.event);
+	if (state->software.event)
+		perf_event_release_kernel(state->software.event);
+	state->software.event = NULL;
 }
 
-/* A handler that was called with interrupts on can outlast its event. */
+static void renew_event(struct work_struct *work)
+{
+	struct np_sampler_cpu *state =
+		container_of(work, typeof(*state), software.renew_work);
+	struct np_error why = {};
+
+	if (state->software.event && !np_perf_lost_cpu(state->software.event))
+		return;
+	release_event(state);
+	if (create_event(state, &why))
+		pr_warn("%s takes no samples on CPU %u: %s\n",
+			state->sampler->hold.owner, state->cpu, why.text);
+}
+
+/* Creating or releasing such an event takes the hotplug lock, which is held here. */
+static int software_claim(struct np_sampler_cpu *state, struct np_error *why)
+{
+	state->software.left = draw_period(state);
+	queue_work(system_unbound_wq, &state->software.renew_work);
+	return 0;
+}
+
 static void software_close(struct np_sampler *sampler)
 {
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu) {
+		struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
+
+		cancel_work_sync(&state->software.renew_work);
+		release_event(state);
+	}
+	/* A handler that was called with interrupts on can outlast its event. */
 	synchronize_rcu();
+}
+
+static int software_open(struct np_sampler *sampler, struct np_error *why)
+{
+	unsigned int cpu;
+	int err = 0;
+
+	for_each_possible_cpu(cpu) {
+		struct np_sampler_cpu *state = per_cpu_ptr(sampler->cpu, cpu);
+
+		INIT_WORK(&state->software.renew_work, renew_event);
+		if (!err && cpu_online(cpu) &&
+		    np_sampler_wants_cpu(sampler, cpu))
+			err = create_event(state, why);
+	}
+	if (err)
+		software_close(sampler);
+	return err;
 }
 
 static int software_start(struct np_sampler_cpu *state, struct np_error *why)
@@ -139,9 +193,9 @@ static void software_switch(struct np_sampler_cpu *state)
 }
 
 const struct np_source np_source_software = {
+	.open = software_open,
 	.close = software_close,
 	.claim = software_claim,
-	.unclaim = software_unclaim,
 	.start = software_start,
 	.pause = software_switch,
 	.resume = software_switch,

@@ -7,12 +7,11 @@
 #include <linux/irq_work.h>
 #include <linux/math64.h>
 #include <linux/ptrace.h>
+#include <linux/workqueue.h>
 
 #include "arch/pmu.h"
 #include "core/random.h"
 #include "sampler/sampler.h"
-
-struct perf_event;
 
 /**
  * struct np_rate_limit - keeps one CPU's samples from stalling it
@@ -64,7 +63,8 @@ struct np_software_run {
  * @sampling: @live, and not @paused
  * @pmu: the state of the pmu source; @left is what a counter could not hold
  * @perf: the state of the perf source
- * @software: the same for a software event; @left is of its period
+ * @software: the same for a software event; @left is of its period, and
+ *	@renew_work replaces an event whose CPU has been offline
  * @clock: the state of the timer and nmi sources
  */
 struct np_sampler_cpu {
@@ -94,6 +94,7 @@ struct np_sampler_cpu {
 			struct perf_event *event;
 			u64 left;
 			struct np_software_run run;
+			struct work_struct renew_work;
 			bool busy;
 		} software;
 		struct {
@@ -115,7 +116,7 @@ struct np_sampler_cpu {
  * @open: optional; claims what is machine-wide
  * @close: undoes @open
  * @claim: optional; takes what one CPU needs, from open until close
- * @unclaim: undoes @claim
+ * @unclaim: optional; undoes @claim
  * @start: sets one CPU up, paused
  * @stop: optional; undoes @start on a paused CPU, and waits for a sample in
  *	progress
@@ -124,7 +125,8 @@ struct np_sampler_cpu {
  * @resume: goes on with it
  *
  * The last two run on the CPU concerned, with interrupts off.  The others may
- * sleep, and those for one CPU run on any, with hotplug held off.
+ * sleep.  Those for one CPU run on any, with the hotplug lock held, so they must
+ * not change a static key.
  */
 struct np_source {
 	int (*open)(struct np_sampler *sampler, struct np_error *why);
@@ -143,6 +145,12 @@ extern const struct np_source np_source_nmi, np_source_timer;
 
 /* The online CPUs, less one that is on its way down. */
 extern struct cpumask np_cpus_up;
+
+static inline bool np_sampler_wants_cpu(const struct np_sampler *sampler,
+					unsigned int cpu)
+{
+	return !sampler->cpus || cpumask_test_cpu(cpu, sampler->cpus);
+}
 
 /* source.c */
 int np_sampler_attach(struct np_sampler *sampler, enum np_source_id source,

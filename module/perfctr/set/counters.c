@@ -10,6 +10,7 @@
 #include "perfctr/set/counters.h"
 #include "perfctr/set/cpu.h"
 #include "perfctr/set/overflow_signal.h"
+#include "pmu/perf_event.h"
 
 /* No event comes faster than 2^25 times a millisecond. */
 #define MAX_RATE_SHIFT 25
@@ -278,10 +279,13 @@ static int hold_hardware(struct np_set *set, enum np_source_id source,
 	set->hold.owner = "perfctr";
 	set->hold.impersonal = true;
 	set->hold.discreet = set->subject.user;
-	if (needs_hold(events, nr))
-		err = np_hardware_get(&set->hold, source, events, nr, why);
-	else
+	for (int i = 0; !err && i < nr; i++)
+		if (!np_event_takes_counter(&events[i]))
+			err = np_perf_check(&events[i], why);
+	if (!needs_hold(events, nr))
 		nr = 0;
+	else if (!err)
+		err = np_hardware_get(&set->hold, source, events, nr, why);
 	kfree(events);
 	return err ?: nr;
 }

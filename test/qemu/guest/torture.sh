@@ -41,7 +41,7 @@ has_done() {
 # killed_after SECONDS WORK COMMAND...: later, until a slow host has done it once
 killed_after() {
 	_seconds=$1
-	has_done "$2" || _seconds=$((_seconds + 10))
+	has_done "$2" || _seconds=$((_seconds + 120))
 	shift 2
 	timeout -s KILL "$_seconds" "$@"
 }
@@ -167,6 +167,8 @@ act_recorders() {
 	be_target &
 	target=$!
 	pick_sampling
+	pick "$event" "$event" page-faults sched:sched_switch
+	event=$picked
 	has_done flat-samples || source=auto event=cycles hz=100
 	recorder roots flat $RANDOM --source "$source" -e "$event" -F "$hz" &
 	recorders=$!
@@ -219,10 +221,11 @@ act_reader() {
 
 act_counter() {
 	pick instructions cycles:u 'instructions cycles branches' task-clock
-	echo "$picked" >/proc/nmiprof/perfctr/control
-	nap
-	cat /proc/nmiprof/perfctr/info
-	grep -v tsc /proc/nmiprof/perfctr/cpus >counts
+	# The open file keeps the module until the counts are read.
+	{
+		echo "$picked" >&3 && nap && cat /proc/nmiprof/perfctr/info &&
+			grep -v tsc /proc/nmiprof/perfctr/cpus >counts
+	} 3>/proc/nmiprof/perfctr/control || return 0
 	did machine-counts "$(total 3 counts)"
 	pick stop resume reset unlink unlink
 	echo "$picked" >/proc/nmiprof/perfctr/ops

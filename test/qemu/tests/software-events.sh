@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 # Sampling on software events and tracepoints.
 # machine: kernel=6.12 icount=1 cases=test_faults_with_stacks,test_switches_with_stacks,test_users_learn_nothing_of_the_kernel,test_refusals_name_their_cause
+# machine: kernel=6.1 smp=2 icount=1 cases=test_across_hotplug,test_no_share_of_the_rate_limit
 # machine: pmu=intel smp=2 icount=1 append=nmi_watchdog=0 slow
 # machine: kernel=6.12 smp=2 parallel cases=test_in_any_context slow
 # machine: kernel=6.12-arm64 pmu=arm icount=1 cases=test_faults_with_stacks,test_switches_with_stacks slow
@@ -34,6 +35,39 @@ test_faults_with_stacks() {
 		report
 		assert_between "$stacks: in touch()" "$(samples touch)" 400 402
 	done
+}
+
+test_across_hotplug() {
+	[ "${smp?}" -gt 1 ] || skip "there is only one CPU"
+	online=/sys/devices/system/cpu/cpu1/online
+	for event in page-faults exceptions:page_fault_user:u; do
+		opctl record -e $event sh -c "taskset 2 happenings faults 100
+			echo 0 >$online; echo 1 >$online; usleep 100000
+			taskset 2 happenings faults 100"
+		report
+		assert_between "$event: before and after" "$(samples touch)" 800 804
+
+		echo 0 >$online
+		opctl record -e $event sh -c "echo 1 >$online; usleep 100000
+			taskset 2 happenings faults 100; echo 0 >$online"
+		echo 1 >$online
+		report
+		assert_between "$event: on a new CPU" "$(samples touch)" 400 402
+	done
+}
+
+test_no_share_of_the_rate_limit() {
+	insmod /nmiprof.ko profile=off
+	sleep 1000 &
+	sleeper=$!
+	for n in 1 2 3; do
+		opctl record -q -o idle$n -p $sleeper \
+			-e page-faults,minor-faults,major-faults,cpu-migrations &
+	done
+	wait_for are_recording 3
+	opctl record -F 10000 --source timer thirds 200
+	opctl report >heading
+	assert_no_grep '^Lost: .*limit' heading
 }
 
 # A task may also be preempted, or wake before it has left the CPU.
