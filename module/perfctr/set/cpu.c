@@ -210,11 +210,15 @@ void np_cpu_migrate(struct task_struct *task, int to)
 {
 	struct cpu_sets *cpu = this_cpu_ptr(&cpu_sets);
 	unsigned int nr = np_tracked_counting(task, cpu->found);
+	struct np_set *set;
 
 	for (unsigned int i = 0; i < nr; i++)
 		add_migration(cpu->found[i], task, to);
-	for (unsigned int i = 0; i < cpu->nr_machine; i++)
-		add_migration(cpu->machine[i], task, to);
+	/* It counts where the task arrives, whichever CPU moves it. */
+	list_for_each_entry_rcu(set, &machine_sets, machine_node,
+				irqs_disabled())
+		if (cpumask_test_cpu(to, set->cpus))
+			add_migration(set, task, to);
 }
 
 int np_cpus_reserve(struct np_set *set, struct np_error *why)

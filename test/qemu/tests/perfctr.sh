@@ -92,6 +92,17 @@ test_moved_between_cpus() {
 	assert_between migrations "$(count cpu-migrations state)" 19 22
 }
 
+test_migrations_count_where_they_arrive() {
+	load
+	dir=/proc/nmiprof/perfctr
+	echo cpu-migrations cpus=1 >$dir/control
+	counted hop 200
+	echo stop >$dir/ops
+	arrivals=$(awk '$1 == 1 && $2 == "cpu-migrations" { print $3 }' $dir/cpus)
+	assert_between arrivals "$arrivals" 9 30
+	assert_eq "the sum" "$(count cpu-migrations $dir/state)" "$arrivals"
+}
+
 test_past_32_bits() {
 	load
 	agree 4400 loop 4400
@@ -226,8 +237,9 @@ test_beside_both_samplers() {
 	echo 0 >/dev/oprofile/enable
 	wait $reader
 	assert_millions 200 state
+	# The jitter gives the loop's 200 samples a deviation of 4.
 	assert_between 'histogram samples' "$(field user /proc/nmiprof/status)" 180 400
-	assert_between 'stream samples' "$(field samples /dev/oprofile/status)" 200 500
+	assert_between 'stream samples' "$(field samples /dev/oprofile/status)" 180 500
 }
 
 test_two_users_of_one_process() {
