@@ -157,7 +157,7 @@ int np_bins_prepare(struct np_bins *bins, unsigned int shift, bool allocate,
 {
 	unsigned long text_size = np_etext - np_stext;
 
-	if (shift >= BITS_PER_LONG || (text_size && !(text_size >> shift)))
+	if (shift >= BITS_PER_TYPE(u32) || (text_size && !(text_size >> shift)))
 		return np_fail(why, -EINVAL,
 			       "shift %u leaves no bin for the kernel's text",
 			       shift);
@@ -166,9 +166,7 @@ int np_bins_prepare(struct np_bins *bins, unsigned int shift, bool allocate,
 		return 0;
 
 	if (!text_size)
-		return np_fail(
-			why, -ENODEV,
-			"this kernel has no kallsyms; load with stext= and etext= from its System.map");
+		return np_fail(why, -ENODEV, NP_NO_KALLSYMS);
 	bins->counts = __vcalloc(bins->nr, sizeof(*bins->counts),
 				 GFP_KERNEL | __GFP_NOWARN);
 	if (!bins->counts)

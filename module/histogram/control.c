@@ -73,16 +73,25 @@ static void reopen(void)
  * Leaves the sampler open for @request, but stopped.  The old one must close
  * first, because it may hold the very counters that the new one needs.
  */
-static int switch_sampler(const struct np_request *request)
+static int switch_sampler(const struct np_request *request,
+			  const struct cpumask *cpus)
 {
 	int err;
 
 	np_sampler_close(&sampler);
 	unchanged = sampler;
+	sampler.cpus = cpus;
 	err = np_sampler_open(&sampler, request, &last_error);
 	if (err)
 		reopen();
 	return err;
+}
+
+/* The perf source takes a counter on each CPU that it samples. */
+static bool claims_other_cpus(const struct np_settings *wanted)
+{
+	return wanted->run && sampler.source == NP_SOURCE_PERF &&
+	       !cpumask_equal(&wanted->cpus, &settings.cpus);
 }
 
 static int apply(const struct np_settings *new)
@@ -96,8 +105,9 @@ static int apply(const struct np_settings *new)
 	if (!err && new_bins)
 		err = np_bins_prepare(&bins, new->shift, new->run, &last_error);
 	/* Open it even to stay stopped, so that the right write is refused. */
-	if (!err && (!same_request(&request, &old) || new->run > settings.run))
-		err = switch_sampler(&request);
+	if (!err && (!same_request(&request, &old) || new->run > settings.run ||
+		     claims_other_cpus(new)))
+		err = switch_sampler(&request, &new->cpus);
 	if (err) {
 		vfree(bins.counts);
 		return err;
@@ -110,6 +120,7 @@ static int apply(const struct np_settings *new)
 		np_bins_reset();
 	settings = *new;
 	settings.reset = false;
+	sampler.cpus = &settings.cpus;
 
 	err = settings.run ? np_sampler_start(&sampler, &last_error) : 0;
 	if (err || !settings.run)
@@ -159,7 +170,7 @@ static void show_request(struct seq_file *m, const struct np_request *request)
 		m, "reason %s\n",
 		np_etext ?
 			"loaded with profile=off, since a running pmu source keeps the counters from perf and KVM guests; write start to control" :
-			"this kernel has no kallsyms; load with stext= and etext= from its System.map");
+			NP_NO_KALLSYMS);
 	seq_printf(m, "event %s\nperiod -\nhz %u\n", request->event.name,
 		   request->hz);
 }

@@ -41,6 +41,21 @@ test_counters_are_handed_back() {
 	assert_grep '^[1-9][0-9]*,,cycles' counts
 }
 
+# The emulator has fewer counters than the events that are pinned here.
+test_perf_source_needs_counters_only_on_its_cpus() {
+	insmod /nmiprof.ko profile=off
+	# The source's trial runs on the writer's CPU.
+	read -r me _ </proc/self/stat
+	taskset -p 1 "$me"
+	perf stat -C 1 -o counts -e "$(yes branches:D | head -n 8 | xargs | tr ' ' ,)" sleep 1000 &
+	sleep 2
+	assert_refused 'CPU 1 has no free counter' 'source=perf event=branches start'
+	control source=perf event=branches cpus=0 start
+	assert_refused 'CPU 1 has no free counter' cpus=0-1
+	assert_eq state "$(status state)" running
+	assert_grep ' cpus=0$' /proc/nmiprof/control
+}
+
 test_watchdog_takes_and_frees_the_counters() {
 	echo 1 >/proc/sys/kernel/nmi_watchdog
 	load_with hz=10000
