@@ -3,6 +3,8 @@
 #ifndef _NMIPROF_USER_REGS_H
 #define _NMIPROF_USER_REGS_H
 
+#include <linux/highmem.h>
+#include <linux/mm.h>
 #include <linux/ptrace.h>
 #include <linux/sched.h>
 #include <linux/uaccess.h>
@@ -58,13 +60,21 @@ static inline unsigned long np_goroutine(struct pt_regs *regs)
 static inline bool np_copy_user_page(void *to, unsigned long from, size_t size)
 {
 	const void __user *source = (const void __user *)from;
+	struct page *page;
 	bool copied;
 
 	pagefault_disable();
 	copied = access_ok(source, size) &&
 		 !raw_copy_from_user(to, source, size);
 	pagefault_enable();
-	return copied;
+
+	/* Before ARMv8.1 a page that is old, as after a fork, faults when it is read. */
+	if (copied || !IS_ENABLED(CONFIG_ARM64) ||
+	    !get_user_page_fast_only(from, 0, &page))
+		return copied;
+	memcpy_from_page(to, page, offset_in_page(from), size);
+	put_page(page);
+	return true;
 }
 
 static inline const void *np_vdso_image(struct mm_struct *mm, size_t *size)

@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "burn.h"
@@ -201,6 +202,43 @@ static KEEP_APART void sparse(void)
 	(void)untouched[0];
 }
 
+/* The child never touches the page that has main()'s frame. */
+static KEEP_APART void forked(void)
+{
+	volatile char wide[16 << 10];
+
+	wide[0] = 0;
+	if (!fork()) {
+		spin(turns);
+		_exit(0);
+	}
+	wait(NULL);
+	(void)wide[0];
+}
+
+static KEEP_APART void read_clocks(int signal)
+{
+	(void)signal;
+	clocks();
+	no_tail_call();
+}
+
+static KEEP_APART void handled(void)
+{
+	signal(SIGUSR1, read_clocks);
+	through_signal();
+	no_tail_call();
+}
+
+/* Its exit takes a while, most of it after the program is gone. */
+static KEEP_APART void hoard(void)
+{
+	if (mmap(NULL, turns << 20, PROT_READ | PROT_WRITE,
+		 MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1,
+		 0) == MAP_FAILED)
+		abort();
+}
+
 /* Puts a word on the stack that is in no file. */
 static KEEP_APART void secret(void)
 {
@@ -290,6 +328,28 @@ static KEEP_APART void jit(void)
 	run(turns, spin);
 	no_tail_call();
 }
+#elif defined(__aarch64__)
+/* It has no rule, leaves x29 as it is, and calls x1. */
+void bare_caller(unsigned long count, void (*callee)(unsigned long));
+
+__asm__(".text\n"
+	".type bare_caller, %function\n"
+	"bare_caller: str x30, [sp, #-16]!; blr x1; ldr x30, [sp], #16; ret\n"
+	".size bare_caller, . - bare_caller\n");
+
+static KEEP_APART __attribute__((optimize("no-omit-frame-pointer"))) void
+calls_assembly(void)
+{
+	bare_caller(turns, spin);
+	no_tail_call();
+}
+
+static KEEP_APART __attribute__((optimize("no-omit-frame-pointer"))) void
+assembly(void)
+{
+	calls_assembly();
+	no_tail_call();
+}
 #endif
 
 int main(int argc, char **argv)
@@ -302,9 +362,12 @@ int main(int argc, char **argv)
 		{ "clocks", clocks },	  { "steps", steps },
 		{ "altstack", altstack }, { "sparse", sparse },
 		{ "twins", twins },	  { "secret", secret },
-		{ "sleeps", sleeps },
+		{ "sleeps", sleeps },	  { "forked", forked },
+		{ "handled", handled },	  { "hoard", hoard },
 #ifdef __x86_64__
 		{ "assembly", assembly }, { "jit", jit },
+#elif defined(__aarch64__)
+		{ "assembly", assembly },
 #endif
 	};
 

@@ -12,27 +12,6 @@
 /* In arm64's struct rt_sigframe: x0 to x30, sp and pc, in that order. */
 #define ARM64_SIGFRAME_REGS 312
 
-/* Would the rules lead on from @frame?  STEP_DONE, STEP_NO_RULE or STEP_WAITING. */
-static enum step try_caller(struct walk *walk, struct frame frame,
-			    unsigned int sufficient)
-{
-	for (unsigned int nr = 0; nr < CONVINCING_FRAMES; nr++) {
-		const struct site *site = site_of(walk, &frame);
-		enum step step = site ? step_by_rule(walk, site, &frame) :
-					STEP_BAD_RULE;
-
-		if (--walk->thread.budget < 0 || step == STEP_BAD_RULE)
-			return STEP_NO_RULE;
-		if (step == STEP_WAITING)
-			return step;
-		if (step == STEP_OUTERMOST)
-			break;
-		if (step != STEP_DONE)
-			return nr >= sufficient ? STEP_DONE : STEP_NO_RULE;
-	}
-	return STEP_DONE;
-}
-
 static struct frame caller_at(const struct walk *walk, uint64_t ip, uint64_t sp)
 {
 	const struct abi *abi = walk->thread.abi;
@@ -58,6 +37,61 @@ static bool read_record(const struct walk *walk, const struct frame *frame,
 	*caller = caller_at(walk, ip, fp + 2UL * abi->word_size);
 	frame_set(caller, abi->fp, saved_fp);
 	return true;
+}
+
+static bool in_vdso(const struct walk *walk)
+{
+	const struct profile *profile = walk->sites->store.profile;
+
+	return profile->mappings[walk->range->mapping].kind == MAPPING_VDSO;
+}
+
+/* The kernel puts a frame record above the saved registers, and points x29 at it. */
+static bool step_from_arm64_signal(struct walk *walk, struct frame *frame)
+{
+	const struct thread *thread = &walk->thread;
+	const struct abi *abi = thread->abi;
+	uint64_t at = frame->regs[abi->sp] + ARM64_SIGFRAME_REGS;
+	struct frame saved = { .interrupted = true }, record;
+
+	if (abi->id != NP_ABI_ARM64 || !in_vdso(walk))
+		return false;
+	for (unsigned int reg = 0; reg < abi->nr_regs;
+	     reg++, at += abi->word_size)
+		if (!read_stack(thread, at, &saved.regs[reg]))
+			return false;
+	if (!read_record(walk, frame, &record) || frame->regs[abi->fp] < at ||
+	    record.regs[abi->fp] != saved.regs[abi->fp] ||
+	    record.regs[abi->ip] !=
+		    (saved.regs[abi->link] & walk->address_mask))
+		return false;
+	saved.known = REG_BIT(abi->nr_regs) - 1;
+	*frame = saved;
+	return true;
+}
+
+/* Would the rules lead on from @frame?  STEP_DONE, STEP_NO_RULE or STEP_WAITING. */
+static enum step try_caller(struct walk *walk, struct frame frame,
+			    unsigned int sufficient)
+{
+	for (unsigned int nr = 0; nr < CONVINCING_FRAMES; nr++) {
+		const struct site *site = site_of(walk, &frame);
+		enum step step = site ? step_by_rule(walk, site, &frame) :
+					STEP_BAD_RULE;
+
+		if (step == STEP_NO_RULE &&
+		    step_from_arm64_signal(walk, &frame))
+			step = STEP_DONE;
+		if (--walk->thread.budget < 0 || step == STEP_BAD_RULE)
+			return STEP_NO_RULE;
+		if (step == STEP_WAITING)
+			return step;
+		if (step == STEP_OUTERMOST)
+			break;
+		if (step != STEP_DONE)
+			return nr >= sufficient ? STEP_DONE : STEP_NO_RULE;
+	}
+	return STEP_DONE;
 }
 
 /* PLT stubs, simple assembly, and any function at its first instruction. */
@@ -113,11 +147,30 @@ static enum step leads_to_owner(struct walk *walk, struct frame frame,
 }
 
 /*
+ * The same on arm64, where the slot does not tell the function's stack pointer: does
+ * its rule put a record at @fp, in a frame that ends where that of @caller begins?
+ */
+static enum step is_arm64_owner(struct walk *walk, struct frame frame,
+				uint64_t fp, const struct frame *caller)
+{
+	const struct abi *abi = walk->thread.abi;
+	const struct site *site = site_of(walk, &frame);
+
+	if (site && site->kind == SITE_WAITING)
+		return STEP_WAITING;
+	if (!site || site->kind > SITE_FROM_FP || !site->fp_slot)
+		return STEP_NO_RULE;
+	return fp - site->fp_slot == caller->regs[abi->sp] ? STEP_DONE :
+							     STEP_NO_RULE;
+}
+
+/*
  * Code that keeps no frame pointer may leave that of some outer function in the
  * register, and to follow it would pass over the frames in between.  Their return
  * addresses are then on the stack.  STEP_DONE if there is none.
  */
-static enum step check_owner(struct walk *walk, const struct frame *frame)
+static enum step check_owner(struct walk *walk, const struct frame *frame,
+			     const struct frame *caller)
 {
 	const struct abi *abi = walk->thread.abi;
 	uint64_t fp = frame->regs[abi->fp], slot = frame->regs[abi->sp], word;
@@ -126,13 +179,15 @@ static enum step check_owner(struct walk *walk, const struct frame *frame)
 		return STEP_NO_RULE;
 	for (; slot < fp && read_stack(&walk->thread, slot, &word);
 	     slot += abi->word_size) {
+		struct frame between;
 		enum step step;
 
 		walk->thread.budget--;
-		if (!code_map_find(walk->code, word))
+		if (!code_map_find(walk->code, word & walk->address_mask))
 			continue;
-		step = leads_to_owner(
-			walk, caller_at(walk, word, slot + abi->word_size), fp);
+		between = caller_at(walk, word, slot + abi->word_size);
+		step = abi->link ? is_arm64_owner(walk, between, fp, caller) :
+				   leads_to_owner(walk, between, fp);
 		if (step == STEP_DONE || step == STEP_WAITING)
 			return step == STEP_DONE ? STEP_NO_RULE : step;
 	}
@@ -190,40 +245,16 @@ static enum step step_by_frame_pointer(struct walk *walk, struct frame *frame)
 		if (caller.regs[abi->fp] &&
 		    caller.regs[abi->fp] < caller.regs[abi->sp])
 			return STEP_NO_RULE;
-	} else if (abi->link) {
-		step = find_arm64_sp(site, abi, &caller) ?
-			       try_caller(walk, caller, 0) :
-			       STEP_NO_RULE;
+	} else if (abi->link && !find_arm64_sp(site, abi, &caller)) {
+		return STEP_NO_RULE;
 	} else {
 		step = try_caller(walk, caller, 0);
 		if (step == STEP_DONE)
-			step = check_owner(walk, frame);
+			step = check_owner(walk, frame, &caller);
 	}
 	if (step == STEP_DONE)
 		*frame = caller;
 	return step;
-}
-
-/* The kernel puts a frame record above the saved registers, and points x29 at it. */
-static bool step_from_arm64_signal(struct walk *walk, struct frame *frame)
-{
-	const struct thread *thread = &walk->thread;
-	const struct abi *abi = thread->abi;
-	uint64_t at = frame->regs[abi->sp] + ARM64_SIGFRAME_REGS;
-	struct frame saved = { .interrupted = true }, record;
-
-	for (unsigned int reg = 0; reg < abi->nr_regs;
-	     reg++, at += abi->word_size)
-		if (!read_stack(thread, at, &saved.regs[reg]))
-			return false;
-	if (!read_record(walk, frame, &record) || frame->regs[abi->fp] < at ||
-	    record.regs[abi->fp] != saved.regs[abi->fp] ||
-	    record.regs[abi->ip] !=
-		    (saved.regs[abi->link] & walk->address_mask))
-		return false;
-	saved.known = REG_BIT(abi->nr_regs) - 1;
-	*frame = saved;
-	return true;
 }
 
 /*
@@ -245,15 +276,11 @@ static enum step step_from_trampoline(struct walk *walk, struct frame *frame)
 enum step step_without_rule(struct walk *walk, struct frame *frame,
 			    bool in_kernel)
 {
-	const struct profile *profile = walk->sites->store.profile;
-	bool in_vdso = profile->mappings[walk->range->mapping].kind ==
-		       MAPPING_VDSO;
 	enum step step = STEP_NO_RULE;
 
-	if (in_vdso && walk->thread.abi->id == NP_ABI_ARM64 &&
-	    step_from_arm64_signal(walk, frame))
+	if (step_from_arm64_signal(walk, frame))
 		return STEP_DONE;
-	if (in_kernel || in_vdso)
+	if (in_kernel || in_vdso(walk))
 		step = step_from_trampoline(walk, frame);
 	if (step == STEP_NO_RULE && frame->interrupted)
 		step = step_from_frameless(walk, frame);

@@ -50,7 +50,7 @@ struct thread {
 	uint64_t address; /* of @bytes */
 	const uint8_t *bytes;
 	size_t size;
-	bool whole; /* the copy goes as far as the stack does */
+	bool whole; /* neither the limit nor the ring cut the copy */
 	/* Operations of CFA programs and expressions that may still be run. */
 	long budget;
 	uint32_t pid;

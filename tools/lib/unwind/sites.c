@@ -4,6 +4,8 @@
 #include "lib/base/util.h"
 #include "lib/unwind/sites.h"
 
+#define ARM64_INSTRUCTION_SIZE 4
+
 struct cached_row {
 	uint64_t offset;
 	uint32_t mapping, evictions;
@@ -77,6 +79,36 @@ static uint16_t saved_bytes(const struct site *site, const struct abi *abi)
 	return -(fp_slot < site->ip_slot ? fp_slot : site->ip_slot);
 }
 
+/* No sound rule saves the return address above the end of the frame. */
+static bool misses_plt_push(const struct row *row, const struct abi *abi)
+{
+	const struct rule *link = &row->regs[abi->link];
+
+	return link->kind == RULE_AT_OFFSET && link->value == abi->word_size;
+}
+
+/*
+ * On arm64, glibc 2.36's rule for lazy binding leaves out the 16 bytes that the PLT
+ * has pushed.  At its first instruction, only the next one's row shows that.
+ */
+static void cover_plt_push(struct site *site, const struct row *row,
+			   const struct unwind_tables *tables,
+			   struct thread *thread)
+{
+	const struct abi *abi = thread->abi;
+	struct row next;
+
+	if (!site->cfa_offset && !site->ip_slot &&
+	    row->before + row->after < ARM64_INSTRUCTION_SIZE &&
+	    unwind_tables_row(tables, site->offset + row->after + 1, thread,
+			      &next) == STEP_DONE)
+		row = &next;
+	if (!misses_plt_push(row, abi) || site->fp_slot)
+		return;
+	site->cfa_offset += 2 * abi->word_size;
+	site->ip_slot = (int16_t)-abi->word_size;
+}
+
 static void decode_site(struct sites *sites, struct site *site,
 			struct span *span, struct thread *thread)
 {
@@ -101,6 +133,8 @@ static void decode_site(struct sites *sites, struct site *site,
 		site->kind = step == STEP_NO_TABLES ? SITE_NO_TABLES :
 						      SITE_BAD_RULE;
 	site->location = PROFILE_NONE;
+	if (abi->id == NP_ABI_ARM64 && site->kind == SITE_FROM_SP)
+		cover_plt_push(site, &row, tables, thread);
 	site->saved_bytes = saved_bytes(site, abi);
 	/* Another time the tables may be here, or the budget may last. */
 	site->abi = site->kind >= SITE_NO_TABLES || thread->budget < 0 ?
