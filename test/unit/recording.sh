@@ -70,6 +70,29 @@ test_repacked_file_reads_the_same() {
 	opctl report -i repacked | cmp - original
 }
 
+test_repacked_file_keeps_its_times() {
+	awk 'BEGIN {
+		print "event cpu-clock 1000000 1000"
+		print "task 7 7 0 prog /bin/prog"
+		for (step = 0; step < 12; step++) {
+			printf "time %.0f\n", step * 250000000
+			print "sample 0", 10 + step * step, "/bin/prog=01|10|f"
+			print "sample 0", 200 - step, "/bin/prog=01|20|g"
+			if (step % 4 == 3)
+				print "flush"
+		}
+	}' | make-recording >timed
+	zcat timed >plain
+	gzip -9 <plain >repacked
+	opctl report --tsv --sort time,symbol -i timed >original
+	for file in plain repacked; do
+		opctl report --tsv --sort time,symbol -i $file | cmp - original
+	done
+	zcat "$V1" >plain
+	opctl report --tsv --sort time -i "$V1" >original
+	opctl report --tsv --sort time -i plain | cmp - original
+}
+
 test_other_files_are_refused() {
 	echo hello >text
 	assert_fails 'not an nmiprof recording.*opctl import' opctl report -i text

@@ -80,6 +80,11 @@ test_jit_code_that_is_replaced() {
 	done
 }
 
+test_command_line_beside_samples_that_are_held() {
+	opctl record --command-lines jitter replace 600
+	assert_eq "the line" "$(opctl report --tsv --sort pid | cut -f 5)" 'jitter replace 600'
+}
+
 test_jit_maps_of_every_kind() {
 	chmod 777 .
 	for command in 'jitter late 1300' 'jitter shared 100' 'as_user jitter plain 40'; do

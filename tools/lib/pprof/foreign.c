@@ -195,7 +195,7 @@ static void add_event(struct reader *reader, size_t position, FILE *units)
 	const Portable__ValueType *type = reader->file->sample_types[position];
 	const char *unit = string_at(reader, type->unit);
 	bool periodic = counts_periods(reader, position);
-	char *name = xasprintf("%.200s", string_at(reader, type->type));
+	char *name = xstrndup(string_at(reader, type->type), EVENT_NAME_LIMIT);
 	struct event event = {
 		.name = name,
 		.clock = !strcmp(unit, "nanoseconds"),

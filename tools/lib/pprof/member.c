@@ -62,26 +62,41 @@ static bool unpack_location(ProtobufCBinaryData bytes,
 	return true;
 }
 
-bool member_unpack(struct member *member, ProtobufCBinaryData data)
+/* Whether @tag begins what was another member, before gunzip joined them. */
+static bool begins_next(uint64_t tag, bool has_times, bool has_duration)
+{
+	if (tag == TAG_SAMPLES)
+		return has_times || has_duration;
+	return tag == TAG_DURATION && has_duration;
+}
+
+bool member_unpack(struct member *member, ProtobufCBinaryData *data)
 {
 	ProtobufCAllocator allocator = { arena_alloc, arena_free,
 					 &member->arena };
 	size_t nr_samples = 0, rest_size = 0;
+	bool has_times = false, has_duration = false;
 	struct wire_field field = {};
 
 	member->nr_locations = 0;
-	member->rest = xreallocarray(member->rest, data.len + 1, 1);
-	while (data.len) {
-		const uint8_t *start = data.data;
+	member->rest = xreallocarray(member->rest, data->len + 1, 1);
+	while (data->len) {
+		const ProtobufCBinaryData before = *data;
 
-		if (!take_any_field(&data, &field))
+		if (!take_any_field(data, &field))
 			return false;
+		if (begins_next(field.tag, has_times, has_duration)) {
+			*data = before;
+			break;
+		}
 		if (field.tag == TAG_SAMPLES) {
 			*ARRAY_APPEND(member->samples, nr_samples) = field.body;
 		} else if (field.tag != TAG_LOCATIONS) {
-			memcpy(member->rest + rest_size, start,
-			       data.data - start);
-			rest_size += data.data - start;
+			has_times |= field.tag == TAG_TIME_RUNS;
+			has_duration |= field.tag == TAG_DURATION;
+			memcpy(member->rest + rest_size, before.data,
+			       before.len - data->len);
+			rest_size += before.len - data->len;
 		} else if (!unpack_location(
 				   field.body,
 				   ARRAY_APPEND(member->locations,

@@ -27,8 +27,11 @@ struct member {
 	bool has_arena;
 };
 
-/* False if @data is no protocol buffer.  The samples point into it. */
-bool member_unpack(struct member *member, ProtobufCBinaryData data);
+/*
+ * Takes one member's worth off @data, which may be several that were joined.  False
+ * if it is no protocol buffer.  The samples point into it.
+ */
+bool member_unpack(struct member *member, ProtobufCBinaryData *data);
 void member_free(struct member *member);
 
 #endif

@@ -18,6 +18,8 @@
 #define TAG_LOCATIONS BYTES_TAG(4)
 #define TAG_FUNCTIONS BYTES_TAG(5)
 #define TAG_STRINGS BYTES_TAG(6)
+#define TAG_DURATION NUMBER_TAG(10)
+#define TAG_TIME_RUNS BYTES_TAG(1002)
 
 /* In a Sample, and in its labels: */
 #define TAG_LOCATION_IDS BYTES_TAG(1)

@@ -13,8 +13,6 @@
 /* Enough locations to cover a wait for memory. */
 #define LOOK_AHEAD 8
 
-#define EVENT_NAME_LIMIT 200
-
 struct reader {
 	struct profile *profile;
 	const char *name;
@@ -276,8 +274,12 @@ static bool read_member(struct reader *reader,
 {
 	ProtobufCBinaryData data = { members->size, members->data };
 
-	if (member_unpack(&reader->member, data))
-		return read_message(reader, reader->member.message);
+	while (member_unpack(&reader->member, &data)) {
+		if (!read_message(reader, reader->member.message))
+			return false;
+		if (!data.len)
+			return true;
+	}
 	if (reader->has_header)
 		return reject(reader, "a member is not a protocol buffer");
 	return not_a_recording(reader);

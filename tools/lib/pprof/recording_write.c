@@ -140,7 +140,8 @@ static void put_header(struct recording_writer *writer)
 
 	for (uint32_t i = 0; i < profile->nr_events; i++) {
 		const struct event *event = &profile->events[i];
-		char *type = xasprintf("%.200s_samples", event->name);
+		char *type = xasprintf("%.*s_samples", EVENT_NAME_LIMIT,
+				       event->name);
 
 		type_list[i] = &types[i];
 		pprof__value_type__init(&types[i]);

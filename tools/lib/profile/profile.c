@@ -34,9 +34,8 @@ static const char *intern(struct strtab *table, const char *text)
 	return strtab_intern(table, text ? text : "");
 }
 
-void profile_forget_samples(struct profile *profile)
+void profile_clear_samples(struct profile *profile)
 {
-	profile->nr_renamed = 0;
 	profile->nr_samples = 0;
 	profile->nr_frames = 0;
 	profile->nr_contexts = 0;
@@ -44,6 +43,12 @@ void profile_forget_samples(struct profile *profile)
 	index_clear(&profile->sample_index);
 	index_clear(&profile->stack_index);
 	index_clear(&profile->context_index);
+}
+
+void profile_forget_samples(struct profile *profile)
+{
+	profile_clear_samples(profile);
+	profile->nr_renamed = 0;
 	profile->nr_commands = 0;
 	index_clear(&profile->command_index);
 	strtab_free(&profile->command_lines);
@@ -471,6 +476,13 @@ const char *mapping_name(const struct mapping *mapping)
 	const char *slash = strrchr(mapping->path, '/');
 
 	return slash && slash[1] ? slash + 1 : mapping->path;
+}
+
+char *mapping_frame_name(const struct mapping *mapping)
+{
+	const char *image = mapping_name(mapping);
+
+	return xasprintf(*image == '[' ? "%s" : "[%s]", image);
 }
 
 const char *location_name(const struct profile *profile, uint32_t location,

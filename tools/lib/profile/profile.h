@@ -25,6 +25,7 @@
 
 #define PROFILE_NONE UINT32_MAX
 #define PROFILE_MAX_EVENTS 64
+#define EVENT_NAME_LIMIT 200
 #define PROFILE_MAX_DEPTH 1024
 #define PROFILE_MAX_INFO 256
 
@@ -374,7 +375,10 @@ const char *profile_command(const struct profile *profile,
 /* Saves memory.  What is added later is not summed with what is there. */
 void profile_seal(struct profile *profile);
 
-/* Drops all samples, contexts and commands.  The events' totals stay. */
+/* Drops all samples and contexts.  The events' totals stay. */
+void profile_clear_samples(struct profile *profile);
+
+/* The same, and the commands and renamings that a writer has stored. */
 void profile_forget_samples(struct profile *profile);
 
 /* The same, and all locations and functions too.  Mappings stay. */
@@ -408,8 +412,24 @@ static inline bool mapping_is_kernel(const struct mapping *mapping)
 	       mapping->kind == MAPPING_KERNEL_ANON;
 }
 
+/* Whether a frame is among the locations that @focus flags, or that is NULL. */
+static inline bool sample_in_focus(const struct profile *profile,
+				   const struct sample *sample,
+				   const bool *focus)
+{
+	const uint32_t *frames = profile_frames(profile, sample);
+
+	for (unsigned int i = 0; focus && i < sample->depth; i++)
+		if (focus[frames[i]])
+			return true;
+	return !focus;
+}
+
 /* The last part of the path, as reports show it. */
 const char *mapping_name(const struct mapping *mapping);
+
+/* "[NAME]", which stands for a frame there that has no name.  To be freed. */
+char *mapping_frame_name(const struct mapping *mapping);
 
 #define LOCATION_NAME_SIZE 20
 

@@ -127,8 +127,6 @@ static void hold(struct held_samples *held, const struct held_sample *one,
 static void take_all(struct held_samples *held, struct profile *profile,
 		     uint32_t round)
 {
-	uint32_t nr_renamed = profile->nr_renamed;
-
 	for (uint32_t i = 0; i < profile->nr_samples; i++) {
 		const struct sample *sample = &profile->samples[i];
 
@@ -138,8 +136,7 @@ static void take_all(struct held_samples *held, struct profile *profile,
 		     profile_frames(profile, sample));
 		profile->events[sample->event].samples -= sample->count;
 	}
-	profile_forget_samples(profile);
-	profile->nr_renamed = nr_renamed;
+	profile_clear_samples(profile);
 }
 
 static bool is_full(const struct held_samples *held)

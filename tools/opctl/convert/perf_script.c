@@ -16,7 +16,6 @@
 #define DIGITS "0123456789"
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 #define MAX_WORDS 16
-#define EVENT_NAME_LIMIT 200
 /* Periods whose standard deviation is more of their mean earn a warning. */
 #define UNEVEN_PERIODS 0.5
 
