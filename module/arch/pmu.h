@@ -6,8 +6,7 @@
  * Counters are numbered from 0, general ones first and then Intel's fixed
  * ones.  A sampler claims one number on every CPU.  The rest are free for the
  * counting consumer to use as it likes, CPU by CPU, until a sampler asks for
- * one.  Everything but np_pmu_info and np_pmu_encode() needs a hold on
- * NP_SOURCE_PMU.
+ * one.  Using or claiming a counter needs a hold on NP_SOURCE_PMU.
  */
 #ifndef _NMIPROF_PMU_H
 #define _NMIPROF_PMU_H
@@ -109,7 +108,7 @@ void np_pmu_set_counting_client(const struct np_counting_client *client);
 /* A bit for each counter that no sampler has claimed. */
 unsigned long np_pmu_free_counters(void);
 
-/* For module/sampler/ alone.  These sleep. */
+/* For pmu/hardware.c and module/sampler/.  These sleep. */
 int np_pmu_reserve(struct np_error *why);
 void np_pmu_release(void);
 int np_pmu_claim(const struct np_pmu_code *code, struct np_error *why);

@@ -63,14 +63,4 @@ static inline bool np_current_dumpable(void)
 	return dumpable;
 }
 
-/* Needs RCU. */
-static inline u64 np_task_cgroup_id(struct task_struct *task)
-{
-#ifdef CONFIG_CGROUPS
-	return cgroup_id(task_dfl_cgroup(task));
-#else
-	return 0;
-#endif
-}
-
 #endif

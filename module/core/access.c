@@ -4,6 +4,7 @@
 #include <linux/cred.h>
 #include <linux/file.h>
 #include <linux/fs.h>
+#include <linux/moduleparam.h>
 #include <linux/namei.h>
 #include <linux/sched/signal.h>
 #include <linux/security.h>
@@ -12,6 +13,17 @@
 #include "core/access.h"
 #include "core/error.h"
 #include "core/proc.h"
+
+static bool allow_users;
+module_param(allow_users, bool, 0644);
+MODULE_PARM_DESC(
+	allow_users,
+	"Let users count and sample user mode in tasks they could ptrace");
+
+bool np_users_allowed(void)
+{
+	return READ_ONCE(allow_users);
+}
 
 bool np_privileged(const struct file *file)
 {

@@ -12,6 +12,9 @@ struct task_struct;
 /* Whether the opener of @file had CAP_PERFMON or CAP_SYS_ADMIN. */
 bool np_privileged(const struct file *file);
 
+/* The module's parameter allow_users. */
+bool np_users_allowed(void);
+
 /* Whether the opener of @file could ptrace @task.  Sleeps. */
 bool np_may_trace(const struct file *file, struct task_struct *task);
 

@@ -367,7 +367,7 @@ static const struct np_node stats_nodes[] = {
 
 static const struct np_node root_nodes[] = {
 	CONTROL("enable", 0644, show_enable, store_enable, .is_action = true),
-	CONTROL("dump", 0666, NULL, store_dump, .is_action = true),
+	CONTROL("dump", 0666, NULL, store_dump),
 	{ "buffer", S_IFREG | 0644, &np_buffer_fops },
 	SETTING(buffer_size, store_setting),
 	SETTING(buffer_watershed, store_setting),

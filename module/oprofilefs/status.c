@@ -38,16 +38,14 @@ static void show_counts(struct seq_file *m, struct np_session *session)
 	struct np_session_totals totals;
 	const u64 *counts = totals.counts;
 	unsigned int i;
-	u64 lost = 0;
 
 	np_session_totals(session, &totals);
-	for (i = NP_COUNT_FIRST_LOST; i < NP_NR_COUNTS; i++)
-		lost += counts[i];
 	seq_printf(m, "samples %llu\nkernel %llu\nmodules %llu\nuser %llu\n",
 		   counts[NP_COUNT_TAKEN], totals.drain.kernel,
 		   totals.drain.modules, totals.drain.user);
-	seq_printf(m, "lost %llu\nidle %llu\nlate %llu\nstored %llu\n", lost,
-		   totals.idle, counts[NP_COUNT_LATE], counts[NP_COUNT_STORED]);
+	seq_printf(m, "lost %llu\nidle %llu\nlate %llu\nstored %llu\n",
+		   totals.lost, totals.idle, counts[NP_COUNT_LATE],
+		   counts[NP_COUNT_STORED]);
 	for (i = NP_COUNT_FIRST_LOST; i < NP_NR_COUNTS; i++)
 		seq_printf(m, "lost_%s %llu\n", causes[i], counts[i]);
 }

@@ -6,8 +6,8 @@
  * (set/).  Each CPU follows which sets apply to the task that it runs, leaves its
  * counters running (backend/), and adds their differences to those sets.
  *
- * Lock order: a descriptor's mutex, its target's mutex, and then one of the
- * registry, hook, user, client and perf counter mutexes, before those named in
+ * Lock order: a descriptor's mutex, its target's, the registry's, and then one of
+ * the hook, user, client and perf counter mutexes, before those named in
  * pmu/hardware.h.  mmap takes none of them, since they nest outside
  * mmap_lock.  Raw spinlocks: a run queue, the tracking lock, a bucket of tasks.
  */

@@ -95,6 +95,7 @@ void np_describe_task(const struct np_capture *capture,
 	description->exe = mm ? np_cookie_find_exe(cookies, mm) :
 				NP_COOKIE_ANON;
 	description->cgroup = 0;
+	description->flags = task->flags & PF_KTHREAD ? 0 : NP_THREAD_USER;
 
 	rcu_read_lock();
 	np_target_numbers(&capture->targets, task, &description->numbers);

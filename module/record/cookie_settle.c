@@ -5,6 +5,8 @@
  * through which a reader gets at the very file.
  */
 #include <linux/file.h>
+#include <linux/memcontrol.h>
+#include <linux/sched/mm.h>
 #include <linux/slab.h>
 
 #include "compat/cgroup.h"
@@ -190,10 +192,13 @@ static void settle_fresh(struct np_cookies *cookies)
 
 void np_cookies_settle(struct np_cookies *cookies)
 {
+	struct mem_cgroup *own = set_active_memcg(cookies->memcg);
+
 	settle_fresh(cookies);
 	while (cookies->flags & NP_COOKIES_BRIEF_PINS && drop_old_pin(cookies))
 		cond_resched();
 	replenish(cookies);
+	set_active_memcg(own);
 }
 
 static struct cookie *settled_from(struct np_cookies *cookies,
@@ -279,6 +284,7 @@ struct np_cookies *np_cookies_open(unsigned int flags,
 	cookies->flags = flags;
 	cookies->settler = settler;
 	cookies->cgroup_root = np_cgroup_get_root();
+	cookies->memcg = get_mem_cgroup_from_mm(current->mm);
 	raw_spin_lock_init(&cookies->lock);
 	INIT_LIST_HEAD(&cookies->spares);
 	INIT_LIST_HEAD(&cookies->fresh);
@@ -302,6 +308,7 @@ void np_cookies_close(struct np_cookies *cookies)
 	}
 	list_for_each_entry_safe(cookie, next, &cookies->spares, queue)
 		kfree(cookie);
+	mem_cgroup_put(cookies->memcg);
 	np_cgroup_put(cookies->cgroup_root);
 	kvfree(cookies);
 }

@@ -78,6 +78,7 @@ struct cookie {
  * @flags: NP_COOKIES_*
  * @settler: calls np_cookies_settle()
  * @cgroup_root: what the paths of cgroups count from
+ * @memcg: the opener's, which pays for them though a worker makes them
  * @lock: for changing the table, and for the next five
  * @spares: unused ones
  * @fresh: those that hold a reference which is to be traded
@@ -94,6 +95,7 @@ struct np_cookies {
 	unsigned int flags;
 	struct work_struct *settler;
 	struct cgroup *cgroup_root;
+	struct mem_cgroup *memcg;
 
 	raw_spinlock_t lock;
 	struct list_head spares;

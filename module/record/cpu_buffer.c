@@ -60,7 +60,6 @@ static int prepare_cpu(unsigned int cpu, struct hlist_node *node)
 
 static void free_rings(struct np_buffers *buffers)
 {
-	np_late_resolver_close(&buffers->resolver);
 	for (unsigned int i = 0; i < np_nr_writers(); i++) {
 		struct np_cpu_buffer *buffer = np_buffer_of(buffers, i);
 
@@ -73,6 +72,8 @@ static void free_rings(struct np_buffers *buffers)
 		buffer->resolver = NULL;
 		buffer->ring = (struct np_ring){};
 	}
+	/* Last, since the CPUs' resolvers queue its work. */
+	np_late_resolver_close(&buffers->resolver);
 }
 
 static int choose_sizes(struct np_buffers *buffers,

@@ -19,7 +19,7 @@
  * @ended: in a stream, sampling has stopped and all of it has been encoded
  * @backlog: in a stream, there is more than has been encoded
  * @capture: has the rings
- * @waits: is swept with each pass; NULL unless the wall clock is sampled
+ * @waits: is swept by @periodic_work and at the end; NULL without a wall clock
  * @phase: of the run
  * @watershed: the free words at which a reader of "buffer" is woken
  * @brief_pins: pins are dropped in time, which needs passes while stopped too

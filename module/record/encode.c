@@ -43,7 +43,7 @@ void np_encode_restart(struct np_encoder *encoder)
 	encoder->task_known = false;
 	encoder->time_known = false;
 	encoder->mode = 0;
-	encoder->cookie = NP_COOKIE_UNMAPPED;
+	encoder->cookie = NP_COOKIE_NONE;
 }
 
 static void put_task(struct np_encoder *encoder, const struct np_task *task)
@@ -51,7 +51,8 @@ static void put_task(struct np_encoder *encoder, const struct np_task *task)
 	const struct np_task_numbers *numbers = &task->numbers;
 	struct np_stream_thread thread = { .cgroup = task->cgroup,
 					   .uid = numbers->uid,
-					   .own_tgid = numbers->own_tgid };
+					   .own_tgid = numbers->own_tgid,
+					   .flags = task->flags };
 
 	np_encode_task(encoder, numbers->tid, task->exe, numbers->tgid);
 	memcpy(thread.comm, task->comm, sizeof(thread.comm));

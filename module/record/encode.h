@@ -18,7 +18,7 @@
  * @task_known: the caller clears it when the task changes
  * @time_known: likewise, when @time_ns does
  * @mode: NP_CODE_KERNEL, NP_CODE_USER or 0
- * @cookie: or NP_COOKIE_UNMAPPED
+ * @cookie: or NP_COOKIE_NONE
  * @time_ns: of the next sample
  * @nr_samples: counts those that are written
  */

@@ -4,7 +4,6 @@
 
 #include "core/access.h"
 #include "core/proc.h"
-#include "core/user.h"
 #include "record/files.h"
 #include "record/pin.h"
 #include "record/registry.h"

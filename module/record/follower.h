@@ -11,7 +11,7 @@ struct np_follower_cpu;
 /**
  * struct np_follower - set the first four, and zero the rest
  * @targets: the session's
- * @events: their samplers are gated if @targets are not all tasks
+ * @events: all but software events are gated if @targets are not all tasks
  * @nr_events: how many
  * @waits: is told of the targets too; or NULL
  * @watcher: private, like the rest

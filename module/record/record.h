@@ -13,10 +13,12 @@
 #define NP_COOKIE_UNMAPPED (~0UL)
 #define NP_COOKIE_NO_MEMORY (~1UL)
 #define NP_COOKIE_UNRESOLVED (~2UL)
+/* No frame has this one. */
+#define NP_COOKIE_NONE (~3UL)
 
 static inline bool np_cookie_is_valid(unsigned long cookie)
 {
-	return cookie < NP_COOKIE_UNRESOLVED;
+	return cookie < NP_COOKIE_NONE;
 }
 
 /* @value is an offset into the cookie's file, or else an address. */
@@ -25,8 +27,9 @@ struct np_frame {
 	unsigned long cookie;
 };
 
-/* @exe and @cgroup are cookies. */
+/* @exe and @cgroup are cookies, and @flags are NP_THREAD_*. */
 struct np_task {
+	u64 flags;
 	unsigned long exe;
 	unsigned long cgroup;
 	struct np_task_numbers numbers;

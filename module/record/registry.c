@@ -91,13 +91,10 @@ struct np_session *np_registry_featured(void)
 static void show_totals(struct seq_file *m, struct np_session *session)
 {
 	struct np_session_totals totals;
-	u64 lost = 0;
 
 	np_session_totals(session, &totals);
-	for (unsigned int i = NP_COUNT_FIRST_LOST; i < NP_NR_COUNTS; i++)
-		lost += totals.counts[i];
 	seq_printf(m, "%llu %llu %llu ", totals.counts[NP_COUNT_TAKEN],
-		   totals.counts[NP_COUNT_STORED], lost);
+		   totals.counts[NP_COUNT_STORED], totals.lost);
 }
 
 /* Its owner may hold its lock for a while, and then it is said to be busy. */

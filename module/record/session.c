@@ -457,6 +457,8 @@ void np_session_totals(struct np_session *session,
 	totals->drain = session->drain.out.stats;
 	np_stats_sum(&totals->drain, &session->capture.buffers, totals->counts);
 	mutex_unlock(&session->drain.lock);
+	for (unsigned int i = NP_COUNT_FIRST_LOST; i < NP_NR_COUNTS; i++)
+		totals->lost += totals->counts[i];
 	for_each_possible_cpu(cpu)
 		totals->idle +=
 			READ_ONCE(np_buffer_of(&session->capture.buffers, cpu)

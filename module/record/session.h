@@ -110,10 +110,11 @@ static inline bool np_session_is_open(const struct np_session *session)
 	return session && READ_ONCE(session->state) != NP_SESSION_CLOSED;
 }
 
-/* @idle is the samples that found their CPU so. */
+/* @lost is of all causes, and @idle the samples that found their CPU so. */
 struct np_session_totals {
 	u64 counts[NP_NR_COUNTS];
 	struct np_drain_stats drain;
+	u64 lost;
 	u64 idle;
 };
 

@@ -84,7 +84,6 @@ void np_sleeper_commit(struct np_sleeper *sleeper,
 	struct np_cpu_buffer *buffer = &capture->buffers.sleepers;
 	struct np_record *record = sleeper->pending.record;
 	struct np_pending *pending = sleeper->end;
-	size_t size = (void *)(pending + 1) - (void *)record;
 
 	buffer->stats.received += sample->wall.periods;
 	if (!record->nr_kernel && !record->nr_user) {
@@ -94,8 +93,7 @@ void np_sleeper_commit(struct np_sleeper *sleeper,
 	*np_record_time(record) = np_capture_time(capture, sample->ago_ns);
 	*np_record_wall(record) = sample->wall;
 	*pending = sleeper->pending;
-	record->units = size / NP_RECORD_UNIT;
 	np_late_resolver_submit(&capture->buffers.resolver, pending);
-	np_ring_commit(&buffer->ring, size);
+	np_commit_record(buffer, record, pending + 1);
 	put_task_struct(sleeper->task);
 }

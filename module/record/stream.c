@@ -132,6 +132,7 @@ static long give_error(struct np_session *session, char __user *to)
 {
 	char text[NP_ERROR_SIZE];
 
+	static_assert(sizeof(text) == sizeof(session->error.text));
 	spin_lock(&session->error_lock);
 	strscpy_pad(text, session->error.text, sizeof(text));
 	spin_unlock(&session->error_lock);

@@ -3,6 +3,12 @@
 #include "record/steps.h"
 #include "record/take.h"
 
+/* A tracepoint on the way into or out of a guest is still the host's. */
+static __always_inline bool is_guests(const struct np_sampled_event *event)
+{
+	return np_found_guest() && !np_event_is_software(&event->sampler.event);
+}
+
 /* @sample is NULL for any event but the wall clock. */
 static __always_inline void capture_at(const struct np_sampled_event *event,
 				       struct np_cpu_buffer *buffer,
@@ -15,7 +21,7 @@ static __always_inline void capture_at(const struct np_sampled_event *event,
 	bool resolved;
 
 	/* A user-mode event may skid into the kernel, and a guest's time is not its. */
-	if (!user_mode(regs) && unlikely(!event->kernel || np_found_guest()))
+	if (!user_mode(regs) && unlikely(!event->kernel || is_guests(event)))
 		regs = np_user_regs_behind(buffer, regs);
 	if (unlikely(!regs || (user_mode(regs) && !current->mm))) {
 		buffer->stats.no_mm += weight;

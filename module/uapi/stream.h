@@ -128,7 +128,11 @@ struct np_stream_thread {
 	__u64 cgroup; /* its cookie, or 0 if that is unknown */
 	__u32 uid; /* the user that its files get */
 	__u32 own_tgid; /* its process, in its own PID namespace; or 0 */
+	__u64 flags;
 };
+
+/* It is no kernel thread, though in exec or exit it may have no program. */
+#define NP_THREAD_USER 1
 
 /*
  * NP_CODE_TIME holds for the samples that follow on the same CPU.  Without
@@ -183,7 +187,7 @@ struct np_stream_stack {
 #define NP_STACK_TOO_DEEP 1
 /* The ring had no room for the bytes. */
 #define NP_STACK_NO_ROOM 2
-/* The copy ends at a page that is not in memory. */
+/* A page was not in memory: the copy ends there, or has ones in its place. */
 #define NP_STACK_ABSENT 4
 
 enum np_thread_state {

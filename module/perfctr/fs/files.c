@@ -5,10 +5,10 @@
 #include <linux/slab.h>
 
 #include "core/access.h"
-#include "core/user.h"
 #include "perfctr/fs/files.h"
 #include "perfctr/fs/show.h"
 #include "perfctr/fs/target.h"
+#include "perfctr/set/user.h"
 
 #define MAX_WRITE 4096
 

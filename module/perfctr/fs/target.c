@@ -9,10 +9,10 @@
 #include <linux/slab.h>
 #include <linux/workqueue.h>
 
-#include "core/user.h"
 #include "perfctr/fs/target.h"
 #include "perfctr/set/lifecycle.h"
 #include "perfctr/set/turns.h"
+#include "perfctr/set/user.h"
 
 #define SWEEP_INTERVAL HZ
 #define TARGET_CHARGE (sizeof(struct np_target) + PAGE_SIZE)

@@ -3,7 +3,6 @@
 #include <linux/sched/task.h>
 #include <linux/slab.h>
 
-#include "core/user.h"
 #include "perfctr/set/attach.h"
 #include "perfctr/set/counters.h"
 #include "perfctr/set/cpu.h"
@@ -15,6 +14,7 @@
 #include "perfctr/set/rows.h"
 #include "perfctr/set/tracked_task.h"
 #include "perfctr/set/turns.h"
+#include "perfctr/set/user.h"
 
 static int check_scope(const struct np_spec *spec, enum np_scope scope,
 		       struct np_error *why)

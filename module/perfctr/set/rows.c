@@ -3,13 +3,13 @@
  * Rows are added in the middle of a context switch, so they live in a table of
  * fixed size.  None is removed, so finding one takes no lock.
  */
-#include <linux/cgroup.h>
 #include <linux/jhash.h>
 #include <linux/pid_namespace.h>
 #include <linux/seq_file.h>
 #include <linux/string_helpers.h>
 #include <linux/vmalloc.h>
 
+#include "compat/cgroup.h"
 #include "compat/perfctr.h"
 #include "perfctr/set/rows.h"
 
@@ -99,7 +99,7 @@ static bool make_key(struct row_key *key, const struct np_set *set,
 
 	rcu_read_lock();
 	if (pid_alive(task)) {
-		key->cgroup = np_task_cgroup_id(task);
+		key->cgroup = np_cgroup_id(np_cgroup_of(task));
 		if (set->options.split == NP_BY_PROCESS)
 			task = READ_ONCE(task->group_leader);
 		key->id = task_pid_nr_ns(task, ns_of_pid(set->rows->viewer));

@@ -12,8 +12,8 @@
 #include <linux/sched/signal.h>
 #include <linux/vmalloc.h>
 
-#include "core/user.h"
 #include "perfctr/set/tracked_task.h"
+#include "perfctr/set/user.h"
 
 #define BUCKET_BITS 12
 #define MIN_TASKS 4096UL

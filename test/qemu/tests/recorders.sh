@@ -131,3 +131,23 @@ test_beside_oprofile() {
 	report -i imported
 	assert_sampled "thirds in the capture" thirds
 }
+
+# Each name of the program is a cookie, with a path of over 2 KiB.
+test_names_are_charged_to_the_recorder() {
+	kernel_has MEMCG || skip "this kernel has no memory cgroups"
+	insmod /nmiprof.ko profile=off
+	echo +memory >/sys/fs/cgroup/cgroup.subtree_control
+	deep=$(for _ in $(seq 12); do printf '%0200d/' 0; done)
+	mkdir -p "$deep"
+	cp "$(which thirds)" program
+	(in_cgroup /charged opctl record -q -a) &
+	wait_for are_recording 1
+	before=$(field slab_unreclaimable /sys/fs/cgroup/charged/memory.stat)
+	for n in $(seq 60); do
+		ln program "$deep$n"
+		"$deep$n" 5
+	done
+	sleep 1
+	after=$(field slab_unreclaimable /sys/fs/cgroup/charged/memory.stat)
+	assert_between "KiB charged" $(((after - before) >> 10)) 200 2000
+}

@@ -2,7 +2,7 @@
 # opctl record -g, on programs without frame pointers whose callers are known.
 # machine: kernel=6.12 pmu=intel icount=3 append=nmi_watchdog=0
 # machine: kernel=6.1 smp=2 icount=3 slow
-# machine: kernel=6.12-arm64 pmu=arm icount=3 slow cases=test_shares,test_threads,test_stubs_vdso_and_kernel,test_untouched_pages,test_short_processes,test_sleepers
+# machine: kernel=6.12-arm64 pmu=arm icount=3 slow cases=test_shares,test_threads,test_stubs_vdso_and_kernel,test_untouched_pages,test_short_processes,test_sleepers,test_forked_child,test_stubs_under_a_handler,test_frame_pointer_of_an_outer_function
 # files: test/qemu/guest/record.sh
 # shellcheck disable=SC2119 # the helpers take optional arguments
 # shellcheck source=../guest/record.sh
@@ -92,8 +92,9 @@ test_stubs_vdso_and_kernel() {
 	assert_all '(getppid|clock_gettime)@plt' "$MAIN;clocks;[a-z_]+@plt"
 	assert_all 'clock_gettime;(\[vdso\]|[_a-z]*clock_gettime) ' "$MAIN;clocks;_*clock_gettime;"
 	assert_all 'getppid_\[k\]' "$MAIN;clocks;getppid;[^;]+_\[k\];"
-	# The first and last instructions of a system call have no user registers.
-	assert_between "under clocks" "$(calc "100 * $(count "$MAIN;clocks") / $(count .)")" 90 100
+	# The first and last instructions of a system call have no user registers.  On
+	# x86 they are 9% of this loop, with a deviation of 0.6 from run to run.
+	assert_between "under clocks" "$(calc "100 * $(count "$MAIN;clocks") / $(count .)")" 87 100
 }
 
 test_untouched_pages() {
@@ -101,12 +102,42 @@ test_untouched_pages() {
 	assert_all "$SPIN" "$MAIN;sparse;spin"
 }
 
+test_forked_child() {
+	record callers forked 10000000
+	assert_all "$SPIN" "$MAIN;forked;spin"
+}
+
+test_stubs_under_a_handler() {
+	record -F 4000 callers handled 50000
+	assert_all '@plt |\[vdso\] |clock_gettime ' "$MAIN;(handled;through_signal;|[^;]*@plt )"
+}
+
+test_frame_pointer_of_an_outer_function() {
+	[ "$(uname -m)" = aarch64 ] || skip "test_code_without_rules has it for x86"
+	record callers assembly 10000000
+	assert_all "$SPIN" '^\[cut\];bare_caller;spin'
+}
+
+test_kernel_frames_alone_are_not_whole() {
+	record -F 4000 --depth 2 comings calls 100
+	assert_all 'chacha.*_\[k\]' '^\[cut\]'
+	assert_grep '^Cut: .* in .kernel.: the stack has more frames' heading
+
+	# With -a the exit goes on beside another task, and is described anew.
+	comings burn 100000 &
+	opctl record -q -g -a callers hoard 200
+	list_stacks --comm callers
+	assert_all 'exit_mmap_\[k\]' '^\[cut\]|execve'
+}
+
 # slow: an exec takes long to emulate
 test_short_processes() {
-	record comings exec 80 callers shares 60
+	record -c 1000000 comings exec 80 callers shares 60
 	# A turn is two instructions on x86, and three on arm64.
 	assert_between "in spin" "$(count "$SPIN")" 110 330
 	assert_all "$SPIN" "$MAIN;shares;"
+	# Each child binds its symbols lazily.
+	assert_all '(^|;)main[; ]' "$MAIN"
 }
 
 test_deleted_binary_in_a_container() {

@@ -57,6 +57,7 @@ struct stream {
 	struct setting at;
 	struct context task;
 	char comm[COMM_SIZE];
+	bool is_user_thread;
 	uint64_t wall_span_ns;
 	/* Each is PROFILE_NONE until a sample needs it. */
 	uint32_t context, mapping;

@@ -117,6 +117,8 @@ static void take_comm(struct stream *stream, const char *payload, size_t size)
 		.own_pid = to_host32(stream, thread.own_tgid),
 		.uid = to_host32(stream, thread.uid),
 	};
+	stream->is_user_thread = to_host64(stream, thread.flags) &
+				 NP_THREAD_USER;
 	stream->task.cgroup = cgroup ? cgroup->path : "";
 	stream->task.container = cgroup ? cgroup->container : "";
 	stream->context = PROFILE_NONE;

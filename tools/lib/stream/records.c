@@ -70,6 +70,7 @@ static void take_task(struct stream *stream, uint64_t tid, uint64_t exe)
 	stream->task.cgroup = "";
 	stream->task.container = "";
 	stream->comm[0] = '\0';
+	stream->is_user_thread = false;
 }
 
 /* The records that have words after their code. */

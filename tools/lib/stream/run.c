@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/base/util.h"
+#include "lib/profile/stretch.h"
 #include "lib/stream/run.h"
 
 #define MAX_CPUS 65536
@@ -30,6 +31,7 @@ static void take_event(struct stream_run *run, char *text)
 		fields[i] = strsep(&text, " ");
 	if (!fields[4] || !parse_u64(fields[0], 10, &counter) ||
 	    counter >= NP_STREAM_MAX_EVENTS ||
+	    strlen(fields[1]) > EVENT_NAME_LIMIT ||
 	    !parse_u64(fields[2], 10, &event.period) ||
 	    !parse_u64(fields[4], 10, &hz)) {
 		run->error = "an event's description is malformed";
@@ -76,6 +78,8 @@ static void take_line(struct stream_run *run, const char *key, char *value)
 
 	if (!strcmp(key, "stack_bytes")) {
 		run->copies_stacks = strcmp(value, "0") != 0;
+	} else if (!strcmp(key, "depth") && parse_u64(value, 10, &number)) {
+		run->depth = number;
 	} else if (!strcmp(key, "timestamps")) {
 		run->timestamps = !strcmp(value, "1");
 	} else if (!strcmp(key, "wall")) {
@@ -204,7 +208,8 @@ void stream_run_date(const struct stream_run *run, uint64_t span_ns,
 	/* Older streams tell the time only with their counts, once a step. */
 	if (!run->nr_clocks)
 		ns = run->counts[NP_COUNT_ELAPSED_NS] + step / 2;
-	if (ns == TIME_UNKNOWN || run->start_ns == TIME_UNKNOWN) {
+	/* That is an unknown time too, or one that a recording could not hold. */
+	if ((ns | span_ns | run->start_ns) >= TIME_LIMIT_NS / 4) {
 		context->time_ns = TIME_UNKNOWN;
 		context->span_ns = 0;
 	} else if (span_ns || run->timestamps) {

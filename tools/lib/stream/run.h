@@ -14,6 +14,7 @@ struct stream_run {
 	uint32_t events[NP_STREAM_MAX_EVENTS];
 	uint64_t branch_events; /* a bit for each of the profile's */
 	uint64_t stext, etext; /* left alone if the stream does not give them */
+	uint64_t depth; /* the most callers that a sample has, or 0 */
 	bool all_tasks, copies_stacks, timestamps, wall;
 	/* From the profile's start to the run's, or TIME_UNKNOWN. */
 	uint64_t start_ns;

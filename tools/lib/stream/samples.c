@@ -91,7 +91,11 @@ static enum stack_end end_without_copy(const struct stream *stream)
 	/* The module walked the frame pointers itself. */
 	if (stream->frames[stream->depth - 1].mapping != PROFILE_NONE)
 		return STACK_UNKNOWN;
-	return *stream->task.exe ? STACK_NO_USER_FRAMES : STACK_WHOLE;
+	if (stream->run.depth && stream->depth > stream->run.depth)
+		return STACK_TOO_DEEP;
+	return *stream->task.exe || stream->is_user_thread ?
+		       STACK_NO_USER_FRAMES :
+		       STACK_WHOLE;
 }
 
 static void add_branches(struct stream *stream, uint32_t *locations)

@@ -13,7 +13,7 @@ struct np_error;
 /**
  * struct np_user - one such user; NULL stands for anybody with privilege
  * @node: in the list of users
- * @refs: from descriptors and targets
+ * @refs: from targets
  * @uid: the effective user
  * @bytes: of targets and sets
  * @nr_tasks: that their sets track; under the tracking lock
@@ -25,9 +25,6 @@ struct np_user {
 	atomic_long_t bytes;
 	unsigned int nr_tasks;
 };
-
-/* The module's parameter allow_users. */
-bool np_users_allowed(void);
 
 /* The opener of @file, NULL, or an error if they may not count at all. */
 struct np_user *np_user_of(const struct file *file);

@@ -2,28 +2,17 @@
 /* Users without privilege, and what each one has taken. */
 #include <linux/cred.h>
 #include <linux/fs.h>
-#include <linux/moduleparam.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "core/access.h"
 #include "core/error.h"
-#include "core/user.h"
+#include "perfctr/set/user.h"
 
 #define USER_BYTES SZ_16M
 
-static bool allow_users;
-module_param(allow_users, bool, 0644);
-MODULE_PARM_DESC(allow_users,
-		 "Let users count user-mode events of tasks they could ptrace");
-
 static DEFINE_MUTEX(user_lock);
 static LIST_HEAD(users);
-
-bool np_users_allowed(void)
-{
-	return READ_ONCE(allow_users);
-}
 
 static struct np_user *find_or_add(kuid_t uid)
 {
