@@ -45,6 +45,28 @@ test_shared_file_of_dwz_under_a_sysroot() {
 	assert_grep "part of its DWARF is in $shared" err
 }
 
+test_shared_file_that_is_a_fifo() {
+	need dwz
+	build_hotline -gdwarf-4
+	cp hotline twin
+	dwz -m shared -M "$PWD/shared" hotline twin
+	record_hotline
+	rm shared
+	mkfifo shared
+	assert_fails 'part of its DWARF is in' timeout 20 opctl annotate -s hot
+}
+
+test_split_file_that_is_a_fifo() {
+	build_hotline -gsplit-dwarf
+	record_hotline
+	for part in *.dwo; do
+		rm "$part"
+		mkfifo "$part"
+	done
+	timeout 20 opctl report --sort line --tsv -e cpu-clock >out
+	assert_grep "hotline.c:$(line_of HOT)" out
+}
+
 test_instructions_with_no_dev() {
 	build_hotline
 	record_hotline

@@ -20,6 +20,11 @@ test_options_that_are_lacking_are_answered() {
 		opctl record --mmap-pages=64 true
 	assert_fails "Try 'opctl stat --help'" opctl stat -Q true
 	assert_no_grep "perf's" .stderr
+	for options in 'record --buffer-size' 'record --wall=1 true' 'top -m'; do
+		# shellcheck disable=SC2086 # several words
+		assert_fails 'Try' opctl $options
+		assert_no_grep "perf's" .stderr
+	done
 }
 
 # --help comes last, so nothing is sampled or read.

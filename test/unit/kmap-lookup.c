@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* kmap-lookup MAP STEXT ADDRESS...: names addresses, with _stext at STEXT. */
+/* kmap-lookup MAP ADDRESS...: names addresses. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -11,14 +11,13 @@ int main(int argc, char **argv)
 	struct kmap *map;
 	char *error;
 
-	if (argc < 3)
-		die("usage: kmap-lookup MAP STEXT ADDRESS...");
+	if (argc < 2)
+		die("usage: kmap-lookup MAP ADDRESS...");
 	map = kmap_load(argv[1], &error);
 	if (!map)
 		die("%s", error);
-	kmap_rebase(map, strtoull(argv[2], NULL, 16));
 
-	for (int i = 3; i < argc; i++) {
+	for (int i = 2; i < argc; i++) {
 		uint64_t end, address = strtoull(argv[i], NULL, 16);
 		const struct kmap_symbol *symbol;
 

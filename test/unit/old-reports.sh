@@ -197,6 +197,7 @@ test_mistakes_get_a_helpful_line() {
 	session current
 	assert_fails 'spelt --debug-info' opreport --symbols --debuginfo
 	assert_fails 'Unknown option "--colour"' opreport --colour
+	assert_fails 'Unknown option "-Z"' opreport --no-header -Zl
 	assert_fails '^  /opt/shop$' opreport shoop
 	assert_fails '^  event:LLC_MISSES count:500' opreport event:INST_RETIRED
 	assert_fails '^  tgid:200 tid:200 cpu:1 \(gzip\)' opreport tgid:1
@@ -244,7 +245,9 @@ test_op_merge_and_op_import() {
 	assert_grep '^00009000 255      100         memcpy$' out
 
 	gzip -dc "$SRC/test/data/stream-v1.gz" >capture
+	op_import -o piped - <capture 2>err
 	op_import -o imported capture 2>err
+	cmp piped imported
 	opctl import -o wanted capture 2>err
 	cmp imported wanted
 }

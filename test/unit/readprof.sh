@@ -375,15 +375,15 @@ test_late_samples_bring_advice() {
 	assert_no_grep 'late|lost' advice
 }
 
-test_addresses_are_named_under_kaslr() {
+test_addresses_are_named() {
 	small_kernel
 	printf 'ffffffffc0005000 t z\t[n]\nffffffffc0001000 t y\t[m]\n' >>map
-	kmap-lookup map ffffffff9a000000 ffffffff9a00001f ffffffff9a000020 \
-		ffffffff9a000040 ffffffff9a200008 ffffffff81000010 \
+	kmap-lookup map ffffffff8100001f ffffffff81000020 \
+		ffffffff81000040 ffffffff81200008 ffffffff80000010 \
 		ffffffffc0001008 ffffffffc0003000 >got
 	diff - got <<-EOF
-		a - ffffffff9a000020
-		b - ffffffff9a000030
+		a - ffffffff81000020
+		b - ffffffff81000030
 		none
 		none
 		none

@@ -16,6 +16,7 @@ int main(int argc, char **argv)
 	program_invocation_short_name = argv[1];
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGCHLD, SIG_DFL);
 	/* Several processes and threads share it. */
 	setvbuf(stderr, NULL, _IOLBF, BUFSIZ);
 	return (serve ? cmd_serve : cmd_push)(argc - 1, argv + 1);

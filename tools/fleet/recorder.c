@@ -53,10 +53,7 @@ static struct shift start_shift(const struct recorder_options *options)
 
 static void begin_stretch(struct recorder *recorder)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_REALTIME, &now);
-	recorder->start_ns = now.tv_sec * 1000000000ULL + now.tv_nsec;
+	recorder->start_ns = clock_ns(CLOCK_REALTIME);
 	recorder->start_ms = now_ms();
 }
 

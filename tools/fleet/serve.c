@@ -196,7 +196,8 @@ static void reap_recorders(struct server *server)
 	while (!waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) &&
 	       child.si_pid && child.si_pid != server->http_pid) {
 		waitpid(child.si_pid, NULL, 0);
-		server->nr_recorders--;
+		/* A script that ends in exec may have left us children. */
+		server->nr_recorders -= server->nr_recorders > 0;
 		child.si_pid = 0;
 	}
 }

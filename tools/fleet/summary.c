@@ -110,12 +110,6 @@ static void add_sample(struct summarizer *state, const struct sample *sample)
 			   frames, depth, sample->count);
 }
 
-static bool is_idle(const struct profile *profile, const struct sample *sample)
-{
-	return profile->contexts[sample->context].pid == IDLE_PID &&
-	       location_is_idle(profile, *profile_frames(profile, sample));
-}
-
 void summarize(struct profile *summary, const struct profile *profile)
 {
 	struct summarizer state = {
@@ -133,7 +127,7 @@ void summarize(struct profile *summary, const struct profile *profile)
 	for (uint32_t i = 0; i < profile->nr_samples; i++) {
 		const struct sample *sample = &profile->samples[i];
 
-		if (!is_idle(profile, sample))
+		if (!sample_is_idle(profile, sample))
 			keys[count++] = (struct sort_key){
 				.major = series_of(&state, sample->context),
 				.id = i,

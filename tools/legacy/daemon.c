@@ -17,6 +17,7 @@
 #include "legacy/daemon.h"
 #include "legacy/event_spec.h"
 #include "legacy/legacy.h"
+#include "legacy/settings.h"
 #include "legacy/store.h"
 #include "lib/base/create.h"
 

@@ -9,7 +9,7 @@
 #include "lib/base/create.h"
 #include "uapi/version.h"
 
-void print_version(void)
+static void print_version(void)
 {
 	/* Scripts look for "oprofile" and a version, to choose their options. */
 	printf("%s: oprofile %s (nmiprof " NMIPROF_VERSION ")\n",
@@ -28,7 +28,7 @@ int legacy_getopt(int argc, char **argv, const char *letters,
 {
 	char letter[3] = "-";
 	const char *last;
-	int c, which = 0;
+	int c, which = 0, before = optind ?: 1;
 
 	opterr = 0;
 	c = getopt_long(argc, argv, letters, options, &which);
@@ -50,7 +50,8 @@ int legacy_getopt(int argc, char **argv, const char *letters,
 		exit(EXIT_SUCCESS);
 	}
 	letter[1] = optopt;
-	if (optopt && strncmp(last, "--", 2) != 0)
+	/* In the midst of a cluster, optind has not moved. */
+	if (optopt && (optind == before || strncmp(last, "--", 2) != 0))
 		last = letter;
 	usage_error("Unknown option \"%s\"", escape(last));
 }

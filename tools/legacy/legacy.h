@@ -24,8 +24,6 @@ enum {
 int legacy_getopt(int argc, char **argv, const char *letters,
 		  const struct option *options, const char *help);
 
-void print_version(void);
-
 /* Adds the items of a list that commas part. */
 void list_add(struct strtab *list, const char *items);
 

@@ -50,7 +50,6 @@ static const struct option options[] = {
 struct ocount {
 	struct count_request request;
 	struct strtab events; /* as they were typed */
-	const char *cpus;
 	const char *target;
 	const char *output;
 	FILE *out;
@@ -87,12 +86,12 @@ static void take_option(struct ocount *ocount, int option)
 	switch (option) {
 	case 'C':
 		in_number_list(optarg, 0);
-		ocount->cpus = optarg;
+		request->cpus = optarg;
 		/* fall through */
 	case 's':
 		request->machine = true;
-		ocount->target = ocount->cpus ? "the specified CPUs" :
-						"the whole system";
+		ocount->target = request->cpus ? "the specified CPUs" :
+						 "the whole system";
 		break;
 	case 'p':
 	case 'r':
@@ -137,8 +136,6 @@ static struct group *make_groups(const struct ocount *ocount,
 		const struct count_row *row = &result->rows[r];
 		struct group *group = groups;
 
-		if (ocount->cpus && !in_number_list(ocount->cpus, row->id))
-			continue;
 		if (ocount->separate &&
 		    (!*nr_groups || groups[*nr_groups - 1].id != row->id))
 			groups[(*nr_groups)++].id = row->id;
@@ -299,10 +296,8 @@ static void choose_target(struct ocount *ocount, char **command)
 		request->argv = command;
 	if (!ocount->target)
 		ocount->target = child_find(*command);
-	if (ocount->cpus && request->split == COUNT_BY_THREAD)
+	if (request->cpus && request->split == COUNT_BY_THREAD)
 		usage_error("--cpu-list does not go with --separate-thread");
-	if (ocount->cpus)
-		request->split = COUNT_BY_CPU;
 }
 
 int cmd_ocount(int argc, char **argv)

@@ -2,6 +2,7 @@
 /* Sample files, as OProfile 0.5 knew them: op_merge and op_import. */
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "legacy/of2003.h"
@@ -171,6 +172,7 @@ int cmd_op_import(int argc, char **argv)
 	};
 	static struct profile profile;
 	char *import[6] = { argv[0], "-o", NULL, "--" };
+	struct stat status;
 	bool force = false;
 	int c;
 
@@ -187,7 +189,10 @@ int cmd_op_import(int argc, char **argv)
 		usage_error("give -o and one input");
 	import[4] = argv[optind];
 
-	if (!read_if_recording(argv[optind], &profile)) {
+	/* A pipe can be read only once. */
+	if ((!force &&
+	     (stat(argv[optind], &status) || !S_ISREG(status.st_mode))) ||
+	    !read_if_recording(argv[optind], &profile)) {
 		optind = 0;
 		return cmd_import(5, import);
 	}

@@ -269,13 +269,14 @@ int cmd_opcontrol(int argc, char **argv)
 {
 	static struct opcontrol opcontrol;
 
-	if (!geteuid())
+	if (!geteuid()) {
+		take_turn();
 		settings_load(&opcontrol.settings, SETTINGS_PATH);
+	}
 	opcontrol_parse(&opcontrol, argc, argv);
 	if (geteuid())
 		return run_as_user(&opcontrol);
 
-	take_turn();
 	if (opcontrol.has_settings)
 		save_settings(&opcontrol);
 	if (opcontrol.verbose)

@@ -5,6 +5,7 @@
 #include "legacy/event_spec.h"
 #include "legacy/legacy.h"
 #include "legacy/opcontrol.h"
+#include "legacy/settings.h"
 #include "legacy/store.h"
 
 #define NR_COUNTERS 8

@@ -10,6 +10,7 @@
 
 #include "legacy/event_spec.h"
 #include "legacy/legacy.h"
+#include "legacy/settings.h"
 #include "legacy/store.h"
 #include "lib/base/create.h"
 #include "lib/client/module.h"
@@ -82,7 +83,7 @@ static void take_option(int option)
 		list_add(&operf.events, optarg);
 		break;
 	case 'g':
-		session->depth = SESSION_DEFAULT_DEPTH;
+		session_ask_for_stacks(session);
 		break;
 	case 'k':
 		vmlinux = find_vmlinux(optarg);

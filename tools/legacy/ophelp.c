@@ -4,6 +4,7 @@
 
 #include "legacy/event_spec.h"
 #include "legacy/legacy.h"
+#include "lib/base/fields.h"
 #include "lib/client/module.h"
 #include "lib/client/oldevents.h"
 #include "opctl/event_name.h"

@@ -4,6 +4,7 @@
 
 #include "legacy/legacy.h"
 #include "legacy/report_tree.h"
+#include "legacy/settings.h"
 #include "legacy/store.h"
 #include "lib/analysis/aggregate.h"
 #include "lib/client/oldevents.h"
@@ -62,7 +63,8 @@ struct shown_event report_tree_event(struct report_tree *tree, uint32_t id)
 	return shown;
 }
 
-const char *report_tree_image(struct report_tree *tree, uint32_t id)
+/* The path that reports show for a mapping. */
+static const char *report_tree_image(struct report_tree *tree, uint32_t id)
 {
 	const struct mapping *mapping = &tree->profile.mappings[id];
 	const char *path = mapping->path, *vmlinux = tree->vmlinux;

@@ -82,9 +82,6 @@ void report_tree_add_cold_symbols(struct report_tree *tree);
 
 struct shown_event report_tree_event(struct report_tree *tree, uint32_t id);
 
-/* The path that reports show for a mapping. */
-const char *report_tree_image(struct report_tree *tree, uint32_t id);
-
 static inline const char *symbol_image(const struct node *symbol)
 {
 	return symbol->parent->name;

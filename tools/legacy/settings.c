@@ -182,3 +182,57 @@ void settings_print(const struct settings *settings)
 	print_if_set("CPU buffer size", settings->cpu_buffer_size);
 	free(separate);
 }
+
+/* The first four are the bits, in order. */
+static const struct {
+	const char *word;
+	unsigned int separate;
+} separations[] = {
+	{ "library", SEPARATE_LIB },
+	{ "kernel", SEPARATE_LIB | SEPARATE_KERNEL },
+	{ "thread", SEPARATE_THREAD },
+	{ "cpu", SEPARATE_CPU },
+	{ "lib", SEPARATE_LIB },
+	{ "all", 2 * SEPARATE_CPU - 1 },
+	{ "none", 0 },
+};
+
+bool separate_parse(const char *list, unsigned int *separate)
+{
+	struct strtab words = {};
+	uint32_t known = 0;
+	bool ok;
+
+	*separate = 0;
+	list_add(&words, list);
+	for (uint32_t w = 0; w < words.nr_strings; w++) {
+		for (size_t i = 0; i < ARRAY_SIZE(separations); i++) {
+			if (strcmp(words.strings[w], separations[i].word) != 0)
+				continue;
+			*separate |= separations[i].separate;
+			known++;
+		}
+	}
+	ok = known == words.nr_strings;
+	strtab_free(&words);
+	return ok;
+}
+
+char *separate_format(unsigned int separate)
+{
+	char text[sizeof(",library,kernel,thread,cpu")], *end = text;
+
+	for (int i = 0; 1U << i <= SEPARATE_CPU; i++)
+		if (separate & 1U << i)
+			end += sprintf(end, ",%s", separations[i].word);
+	return xstrdup(end == text ? "none" : text + 1);
+}
+
+char *find_vmlinux(const char *path)
+{
+	char *real = realpath(path, NULL);
+
+	if (!real)
+		die_errno("cannot use the vmlinux file %s", escape(path));
+	return real;
+}

@@ -10,6 +10,22 @@
 #define SETTINGS_DIRECTORY "/root/.oprofile"
 #define SETTINGS_PATH SETTINGS_DIRECTORY "/daemonrc"
 
+enum {
+	SEPARATE_LIB = 1 << 0,
+	SEPARATE_KERNEL = 1 << 1,
+	SEPARATE_THREAD = 1 << 2,
+	SEPARATE_CPU = 1 << 3,
+};
+
+/* False if @list has a word that --separate does not take. */
+bool separate_parse(const char *list, unsigned int *separate);
+
+/* Such as "library,thread", or "none".  To be freed. */
+char *separate_format(unsigned int separate);
+
+/* The real path of a file that the user says is the kernel.  To be freed; may die. */
+char *find_vmlinux(const char *path);
+
 struct settings {
 	const char *session_dir;
 	const char *vmlinux; /* a path, "none", or "" if neither was said */

@@ -18,23 +18,7 @@
 #define INFO_IMAGES "oprofile.images" /* as for opcontrol --image */
 #define INFO_OLD_EVENT "oprofile.event." /* and its name: "NAME:MASK" */
 
-enum {
-	SEPARATE_LIB = 1 << 0,
-	SEPARATE_KERNEL = 1 << 1,
-	SEPARATE_THREAD = 1 << 2,
-	SEPARATE_CPU = 1 << 3,
-};
-
-/* False if @list has a word that --separate does not take. */
-bool separate_parse(const char *list, unsigned int *separate);
-
-/* Such as "library,thread", or "none".  To be freed. */
-char *separate_format(unsigned int separate);
-
 /* These die on an error. */
-
-/* The real path of a file that the user says is the kernel.  To be freed. */
-char *find_vmlinux(const char *path);
 
 /* To be freed. */
 char *store_path(const char *directory, const char *session);

@@ -54,7 +54,9 @@ static int start_counting(struct perfctr_region *region, int fd,
 		return nmiprof_fail(errno, "cannot read the counts");
 
 	region->size = count_words(events);
-	if (strchr(events, '=') || region->size > state.nr_rows ||
+	/* There is always a row for the TSC. */
+	if (strchr(events, '=') ||
+	    region->size + !strstr(events, "tsc") > state.nr_rows ||
 	    region->size > NMIPROF_MAX_EVENTS)
 		return nmiprof_fail(EINVAL, "only events may be named");
 	for (unsigned int i = 0; i < region->size; i++) {

@@ -87,6 +87,9 @@ static bool read_from_page(const struct vperfctr *self,
 	unsigned int nr = self->shape->nr_counters;
 	uint64_t count;
 
+	/* Any control was set through another handle. */
+	if (!nr && !self->shape->tsc_on)
+		return false;
 	/* A control with no counters is a set of the one event "tsc". */
 	if (!self_read_tsc(&self->self, &count) ||
 	    self->self.page->nr_events != (nr ? nr : 1))

@@ -146,3 +146,20 @@ int child_exit_status(int wait_status)
 		return EXIT_SIGNALLED + WTERMSIG(wait_status);
 	return WEXITSTATUS(wait_status);
 }
+
+bool signal_is_ignored(int number)
+{
+	struct sigaction action;
+
+	return !sigaction(number, NULL, &action) &&
+	       action.sa_handler == SIG_IGN;
+}
+
+void child_pass_on(pid_t pid, int number, int code)
+{
+	/* It has inherited that, and would run on. */
+	if (signal_is_ignored(number))
+		kill(pid, SIGTERM);
+	else if (code != SI_KERNEL || number != SIGINT)
+		kill(pid, number);
+}

@@ -46,4 +46,9 @@ bool child_release(struct child *child);
 /* The exit status that a shell would give for a wait status. */
 int child_exit_status(int wait_status);
 
+bool signal_is_ignored(int number);
+
+/* Passes a signal to stop, with its si_code, on to @pid, unless the terminal did. */
+void child_pass_on(pid_t pid, int number, int code);
+
 #endif

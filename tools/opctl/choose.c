@@ -1,12 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-/* From what the user typed to functions, saying what was taken. */
 #include <inttypes.h>
 
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/profile/bare_name.h"
 #include "lib/profile/naming.h"
-#include "opctl/input.h"
+#include "opctl/choose.h"
 
 #define LISTED 8
 #define LONGEST_NAME 160
@@ -272,7 +271,7 @@ static void find_symbol(struct matches *matches, const char *symbol)
 	}
 }
 
-bool input_has_function(const struct profile *profile, const char *symbol)
+bool can_choose_function(const struct profile *profile, const char *symbol)
 {
 	struct matches matches = { .profile = profile };
 	bool found;
@@ -283,7 +282,7 @@ bool input_has_function(const struct profile *profile, const char *symbol)
 	return found;
 }
 
-bool *input_symbol(const struct profile *profile, const char *symbol)
+bool *choose_symbol(const struct profile *profile, const char *symbol)
 {
 	bool *set = xcalloc(profile->nr_locations, sizeof(*set));
 	struct matches matches = { .profile = profile };

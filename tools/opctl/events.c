@@ -128,7 +128,7 @@ static void list(struct listing *listing)
 	has_counters = show_generic(listing);
 
 	listing->kind = "software";
-	listing->heading = "Software events (for counting, not for recording):";
+	listing->heading = "Software events (tsc is for counting only):";
 	for (size_t i = 0; i < ARRAY_SIZE(software_events); i++)
 		show(software_events[i].name, software_events[i].description,
 		     listing);

@@ -9,7 +9,6 @@
 #include "opctl/terminal.h"
 
 #define SUGGESTIONS 8
-#define CGROUP_MOUNT "/sys/fs/cgroup"
 #define PERCENT_WORTH_A_WARNING 5
 
 /* What a filter may ask of a sample, in the order in which it does. */
@@ -60,13 +59,9 @@ const char *parse_number_list(const char *list)
 
 const char *parse_cgroup(const char *path)
 {
-	size_t length = strlen(CGROUP_MOUNT);
-
 	if (!*path)
 		die("--cgroup takes a path, such as /system.slice");
-	if (strncmp(path, CGROUP_MOUNT, length) != 0)
-		return path;
-	return !path[length] ? "/" : path[length] == '/' ? path + length : path;
+	return cgroup_from_root(path);
 }
 
 unsigned int parse_states(const char *list)
@@ -184,6 +179,23 @@ static enum test first_failure(const struct filter *wanted,
 	return NR_TESTS;
 }
 
+static char *describe_task(const struct context *context)
+{
+	char *text;
+	size_t size;
+	FILE *out = xopen_memstream(&text, &size);
+
+	fputs(*context->comm ? context->comm : "a task of no known name", out);
+	if (context->pid != PROFILE_NONE)
+		fprintf(out, ", pid %u", context->pid);
+	if (context->tid != PROFILE_NONE)
+		fprintf(out, ", tid %u", context->tid);
+	if (context->cpu != PROFILE_NONE)
+		fprintf(out, ", on CPU %u", context->cpu);
+	fclose(out);
+	return text;
+}
+
 /* What @test saw of it, to be freed; "" if there was nothing to see. */
 static char *describe(const struct context *context, enum test test)
 {
@@ -193,10 +205,7 @@ static char *describe(const struct context *context, enum test test)
 		return xstrdup(context->container);
 	if (test == TEST_STATE)
 		return xstrdup(state_names[context->state]);
-	if (context->pid == PROFILE_NONE)
-		return xstrdup("samples of no known task");
-	return xasprintf("%s, pid %u, tid %u, on CPU %u", context->comm,
-			 context->pid, context->tid, context->cpu);
+	return describe_task(context);
 }
 
 static bool is_selected(const struct context *context, void *arg)

@@ -10,11 +10,10 @@
 #include "lib/base/util.h"
 #include "lib/symbols/debuginfod.h"
 #include "lib/symbols/symbolizer.h"
+#include "opctl/choose.h"
 #include "opctl/commands.h"
 #include "opctl/input.h"
 #include "opctl/terminal.h"
-
-#define SUGGESTIONS 8
 
 bool input_option(struct input *input, int option, const char *argument)
 {
@@ -121,7 +120,7 @@ static const char *missing_function(const struct input *input,
 		const char *symbol = input->sought[i];
 
 		if (symbol && strncmp(symbol, "0x", 2) != 0 &&
-		    !input_has_function(profile, symbol))
+		    !can_choose_function(profile, symbol))
 			return symbol;
 	}
 	return NULL;
@@ -137,7 +136,7 @@ static void add_inlines(const struct input *input, struct profile *profile)
 	progress_begin("Finding inlined functions");
 	inlines_expand(profile, &input->paths);
 	progress_end();
-	if (missing && input_has_function(profile, missing))
+	if (missing && can_choose_function(profile, missing))
 		warnx("%s is inlined, so this is as with --inline",
 		      escape(missing));
 }

@@ -98,7 +98,7 @@ struct input {
 	unsigned int omit; /* OMIT_* for what the command will not look at */
 	bool inlines;
 	bool branch_targets; /* it knows them from callers; see branches.h */
-	/* What it will give to input_symbol(): these may need the inlines. */
+	/* What it will give to choose_symbol(): these may need the inlines. */
 	const char *sought[2];
 	bool timed; /* it will look at the samples' times */
 };
@@ -112,7 +112,7 @@ void input_other_option(struct input *input, int option, const char *help);
 /* For a command that takes none.  Returns only if @operand is NULL. */
 void input_refuse_operand(const char *operand);
 
-/* Names what it can of a loaded profile, if any of the @paths is set. */
+/* Names what it can of a loaded profile, from the @paths or from debuginfod. */
 void input_name(const struct image_paths *paths, struct profile *profile);
 
 /* Adds the recording to @profile, and names it from the paths.  May die. */
@@ -120,14 +120,5 @@ void input_load(const struct input *input, struct profile *profile);
 
 /* The event that -e names, or else the first.  Dies if there is no such. */
 uint32_t input_event(const struct input *input, const struct profile *profile);
-
-/*
- * A flag for each location, to be freed: is it in what the user means by @symbol?
- * Says what that was taken to be, or dies with the nearest names.
- */
-bool *input_symbol(const struct profile *profile, const char *symbol);
-
-/* Would that find a function? */
-bool input_has_function(const struct profile *profile, const char *symbol);
 
 #endif

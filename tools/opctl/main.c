@@ -45,7 +45,7 @@ static const struct command perf_names[] = {
 	{},
 };
 
-/* Each is a link to opctl (see OLD_NAMES in rules.mk), and "opctl NAME" too. */
+/* Each is "opctl NAME", and all but opcontrol a link too: OLD_NAMES in rules.mk. */
 static const struct command old_names[] = {
 	{ "perfex", cmd_perfex, NULL },
 	{ "ocount", cmd_ocount, NULL },

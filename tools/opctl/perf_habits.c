@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Documentation/from-perf.rst tells the same at more length. */
 #include <getopt.h>
+#include <limits.h>
 
 #include "lib/base/util.h"
 #include "opctl/perf_habits.h"
@@ -49,7 +50,8 @@ static const struct {
 	{ "record",
 	  "-I --intr-regs --user-regs -R --raw-samples --filter --aux-sample",
 	  "a sample has its task, time and stack, and no more; use perf" },
-	{ "record top", "-m --mmap-pages", "use --cpu-buffer-size" },
+	{ "record", "-m", "use --cpu-buffer-size" },
+	{ "record top", "--mmap-pages", "use --cpu-buffer-size" },
 	{ "record top", "-r --realtime",
 	  "leave it out: the recorder raises its own priority" },
 	{ "record top", "--all-cgroups --namespaces --sample-cpu -P --period",
@@ -195,6 +197,9 @@ void advise_on_perf_option(const char *command, char *const argv[])
 	const char *option = optopt ? letter : argv[optind - 1];
 	size_t length = strcspn(option, "=");
 
+	/* That is a long option of our own, misused. */
+	if (optopt > UCHAR_MAX)
+		return;
 	for (size_t i = 0; i < ARRAY_SIZE(options); i++) {
 		if (is_listed(options[i].commands, command, strlen(command)) &&
 		    is_listed(options[i].options, option, length)) {

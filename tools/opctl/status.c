@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/base/escape.h"
+#include "lib/base/fields.h"
 #include "lib/client/module.h"
 #include "opctl/commands.h"
 
@@ -79,7 +80,7 @@ int cmd_status(int argc, char **argv)
 	if (!geteuid())
 		oprofilefs_mount();
 
-	version = read_field("/sys/module/nmiprof/version", "");
+	version = read_first_line("/sys/module/nmiprof/version");
 	printf("nmiprof %s is loaded\n", version ? escape(version) : "module");
 	free(version);
 	print_section("Histogram", NMIPROF_PROC "/status");

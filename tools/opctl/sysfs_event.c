@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lib/base/escape.h"
+#include "lib/base/fields.h"
 #include "lib/base/util.h"
 #include "opctl/sysfs_event.h"
 
@@ -28,20 +29,9 @@ static char *path_of(const char *pmu, const char *file)
 
 char *sysfs_pmu_read(const char *pmu, const char *file)
 {
-	char *path = path_of(pmu, file), *line = NULL;
-	FILE *in = fopen(path, "re");
-	size_t size;
+	char *path = path_of(pmu, file), *line = read_first_line(path);
 
 	free(path);
-	if (!in)
-		return NULL;
-	if (getline(&line, &size, in) < 0) {
-		free(line);
-		line = NULL;
-	} else {
-		line[strcspn(line, "\n")] = '\0';
-	}
-	fclose(in);
 	return line;
 }
 

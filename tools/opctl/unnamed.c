@@ -4,6 +4,7 @@
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/profile/naming.h"
+#include "opctl/heading.h"
 #include "opctl/unnamed.h"
 
 #define IMAGES_LISTED 4
@@ -86,7 +87,7 @@ void unnamed_print(const struct profile *profile, uint32_t event)
 	if (groups.count) {
 		qsort(groups.list, groups.count, sizeof(*groups.list),
 		      compare_groups);
-		printf("%-9s %" PRIu64 " sample%s, %.1f%%\n",
+		printf(HEADING_KEY "%" PRIu64 " sample%s, %.1f%%\n",
 		       "Unnamed:", unnamed, unnamed == 1 ? "" : "s",
 		       percent_of(unnamed, all));
 	}
@@ -94,13 +95,13 @@ void unnamed_print(const struct profile *profile, uint32_t event)
 		const struct group *group = &groups.list[i];
 		const char *why = reason(group->mapping);
 
-		printf("%-9s %" PRIu64 " in %s%s%s\n",
+		printf(HEADING_KEY "%" PRIu64 " in %s%s%s\n",
 		       "Unnamed:", group->weight,
 		       escape(mapping_name(group->mapping)), *why ? ": " : "",
 		       escape(why));
 	}
 	if (groups.count > IMAGES_LISTED)
-		printf("%-9s the rest in %zu more\n",
+		printf(HEADING_KEY "the rest in %zu more\n",
 		       "Unnamed:", groups.count - IMAGES_LISTED);
 	free_groups(&groups);
 	free(sums);

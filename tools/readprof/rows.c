@@ -126,12 +126,6 @@ void rows_sum(struct table *table, struct input *input,
 		table->unknown = outside - table->in_modules;
 }
 
-static bool has_name(const struct kmap_symbol *symbol, const char *name)
-{
-	return !strcmp(symbol->name, name) ||
-	       (symbol->name[0] == '_' && !strcmp(symbol->name + 1, name));
-}
-
 static bool legacy_skips(const struct kmap_symbol *symbol, uint64_t total)
 {
 	return (symbol->type == 'A' || symbol->type == '?') &&
@@ -151,12 +145,12 @@ void rows_sum_legacy(struct table *table, const struct input *input,
 	const struct kmap_symbol *open = map->symbols, *next;
 	size_t cursor = 0, hit = next_hit(bins, 0);
 
-	while (open->address != map->stext || !has_name(open, "_stext"))
+	while (open->address != map->stext || !kmap_is_landmark(open, "_stext"))
 		open++;
 
 	for (next = open + 1; next < map->symbols + map->nr_symbols; next++) {
 		uint64_t end_word = (next->address - map->stext) / bins->step;
-		bool last = has_name(next, "_etext");
+		bool last = kmap_is_landmark(next, "_etext");
 		struct row row = { .name = open->name,
 				   .address = open->address };
 

@@ -142,6 +142,19 @@ test_interrupt_prints_the_counts() {
 	assert_count instructions "$(tsv_count instructions:u out)" $((1000 * M))
 }
 
+# A shell has its background jobs ignore SIGINT.
+test_ignored_signals() {
+	load
+	(trap '' HUP && exec opctl count --tsv -e tsc sleep 1000 >out) &
+	sleep 1
+	kill -HUP $!
+	sleep 1
+	[ ! -s out ] || fail "a hangup ended it under nohup"
+	kill -INT $!
+	wait_for test -s out
+	wait $! || :
+}
+
 test_repeats() {
 	load
 	# Runs of 1, 2 and 3 billion have a mean of 2 and a deviation of 1.
@@ -152,6 +165,12 @@ test_repeats() {
 	assert_count mean "$(column 1 1 out)" $((2000 * M))
 	assert_near spread "$(column 4 1 out)" 50 0.1
 	assert_fails 'stopped after run 1 of 5' opctl count -r 5 -e tsc false
+
+	# The second run is cut short, and is no part of the mean.
+	# shellcheck disable=SC2016
+	instructions -r 3 sh -c '[ ! -e ran ] || { kill $PPID; exec sleep 10; }
+		: >ran; exec counted loop 1000' || :
+	assert_count "the whole run" "$(column 1 1 out)" $((1000 * M))
 }
 
 test_intervals() {

@@ -82,6 +82,13 @@ test_only_loopback_goes_without_a_token() {
 	scrape machine seconds=1
 }
 
+test_server_with_a_child_from_before_its_exec() {
+	prepare_guest
+	sh -c 'true & exec opctl serve' 2>serve.log &
+	listening
+	scrape machine seconds=1
+}
+
 test_push_has_all_the_time_that_was_spent() {
 	prepare_guest
 	start_mock

@@ -388,6 +388,17 @@ test_ocount() {
 	ocount -s -b -c -i 100:2 -f brief
 	assert_eq intervals "$(grep -Ec '^0,CPU_CLK_UNHALTED,[0-9]+,100.00$' brief)" 2
 	run ocount false
+	assert_between "one CPU" "$(counted -C 0 thirds 10)" 1000 1000000000
+	assert_fails 'CPU' ocount -C 99 true
+}
+
+test_operf_has_whole_stacks() {
+	afresh
+	operf -g thirds 100
+	opctl report -i oprofile_data/samples/current/* >heading
+	assert_grep '^Stacks: .*(9[0-9]|100)\.[0-9]% whole' heading
+	opreport -c >out
+	assert_grep from_left out
 }
 
 test_any_order_and_a_killed_daemon() {

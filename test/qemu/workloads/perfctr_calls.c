@@ -69,6 +69,8 @@ static void regions(void)
 
 	CHECK(!perfctr_region_open("no-such-event") && errno == EINVAL);
 	CHECK(strstr(perfctr_error(), "no-such-event") != NULL);
+	CHECK(!perfctr_region_open("instructions:u stopped") &&
+	      errno == EINVAL);
 	region = perfctr_region_open(
 		"instructions:u,branches:u context-switches");
 	CHECK(region && perfctr_region_size(region) == 3);

@@ -214,15 +214,6 @@ static void count_frame(struct summing *summing, unsigned int frame)
 		     !frame);
 }
 
-static bool has_frame_in(const bool *set, const uint32_t *frames,
-			 unsigned int depth)
-{
-	while (depth--)
-		if (set[frames[depth]])
-			return true;
-	return false;
-}
-
 static bool frame_counts(const struct query *query, const uint32_t *frames,
 			 unsigned int depth, unsigned int i)
 {
@@ -314,8 +305,8 @@ static void count_sample(struct summing *summing, uint32_t id)
 	part->lost[MODE_KERNEL] =
 		stack_is_cut(end) && end != STACK_NO_USER_FRAMES &&
 		mode_of(profile, frames[depth - 1]) == MODE_KERNEL;
-	if ((query->focus && !has_frame_in(query->focus, frames, depth)) ||
-	    (query->subject && !has_frame_in(query->subject, frames, depth))) {
+	if (!sample_in_focus(profile, sample, query->focus) ||
+	    !sample_in_focus(profile, sample, query->subject)) {
 		summing->table->hidden +=
 			part->lost[summing->sought] * sample->count;
 		return;

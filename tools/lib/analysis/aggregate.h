@@ -35,7 +35,7 @@ struct query {
 	uint32_t event;
 	unsigned int by;
 	enum view view;
-	/* Sets from input_symbol(), or the like: a flag for each location. */
+	/* Sets from choose_symbol(), or the like: a flag for each location. */
 	const bool *focus; /* if set, only samples with a frame in it */
 	const bool *subject; /* for VIEW_CALLERS and VIEW_CALLEES */
 	/* If set, each location counts as the one that this gives for it. */

@@ -4,7 +4,6 @@
 
 #include "lib/analysis/bins.h"
 #include "lib/base/escape.h"
-#include "lib/base/file.h"
 #include "lib/base/util.h"
 
 /* Beyond any kernel, so a file that claims these has the other byte order. */
@@ -59,14 +58,6 @@ struct bins *bins_parse(void *data, size_t size, const char *name,
 	bins->step = words[0];
 	bins->counts = words + 1;
 	return bins;
-}
-
-struct bins *bins_load(const char *path, enum bins_order order, char **error)
-{
-	size_t size;
-	char *data = read_file(path, &size, error);
-
-	return data ? bins_parse(data, size, path, order, error) : NULL;
 }
 
 void bins_free(struct bins *bins)

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The histogram in /proc/profile, or in a saved copy, which may be gzipped. */
+/* The histogram in /proc/profile, or in a saved copy. */
 #ifndef NMIPROF_LIB_ANALYSIS_BINS_H
 #define NMIPROF_LIB_ANALYSIS_BINS_H
 
@@ -27,10 +27,10 @@ enum bins_order {
 	BINS_ORDER_NATIVE,
 };
 
-/* Returns NULL and a message in *@error, for the caller to print and free. */
-struct bins *bins_load(const char *path, enum bins_order order, char **error);
-
-/* The same for @size bytes on the heap, which the histogram takes over. */
+/*
+ * Takes over @size bytes on the heap.  Returns NULL and a message in *@error, for
+ * the caller to print and free.
+ */
 struct bins *bins_parse(void *data, size_t size, const char *name,
 			enum bins_order order, char **error);
 

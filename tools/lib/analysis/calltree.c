@@ -54,7 +54,7 @@ static const struct frame *mapping_frame(struct adder *adder, uint32_t id)
 
 	frame->kind = mapping_is_kernel(mapping) ? FRAME_KERNEL : FRAME_USER;
 	frame->image = strtab_intern(names, mapping_name(mapping));
-	name = xasprintf(*frame->image == '[' ? "%s" : "[%s]", frame->image);
+	name = mapping_frame_name(mapping);
 	frame->name = strtab_intern(names, name);
 	free(name);
 	return frame;
@@ -179,17 +179,6 @@ static uint32_t add_flat(struct adder *adder, const struct sample *sample)
 	return id;
 }
 
-static bool in_focus(const struct profile *profile, const struct sample *sample,
-		     const bool *focus)
-{
-	const uint32_t *frames = profile_frames(profile, sample);
-
-	for (unsigned int i = 0; focus && i < sample->depth; i++)
-		if (focus[frames[i]])
-			return true;
-	return !focus;
-}
-
 void calltree_add(struct calltree *tree, unsigned int side,
 		  const struct profile *profile, uint32_t event,
 		  const bool *focus)
@@ -215,8 +204,8 @@ void calltree_add(struct calltree *tree, unsigned int side,
 		uint32_t leaf;
 
 		if (sample->event != event ||
-		    !in_focus(profile, sample, focus) ||
-		    !in_focus(profile, sample, tree->start))
+		    !sample_in_focus(profile, sample, focus) ||
+		    !sample_in_focus(profile, sample, tree->start))
 			continue;
 		leaf = flat ? add_flat(&adder, sample) :
 			      add_stack(&adder, sample);

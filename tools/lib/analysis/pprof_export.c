@@ -147,8 +147,7 @@ static void put_line(struct writer *writer, Portable__Location *entry,
 static void put_nameless(struct writer *writer, Portable__Location *entry,
 			 const struct mapping *mapping)
 {
-	const char *image = mapping_name(mapping);
-	char *name = xasprintf(*image == '[' ? "%s" : "[%s]", image);
+	char *name = mapping_frame_name(mapping);
 
 	put_line(writer, entry, name, name,
 		 &(struct source_place){ .file = "" });

@@ -7,7 +7,7 @@
  *
  * One worker does all jobs, in order.  Another is forked only when those at work
  * have become slow.  A worker lasts, so a job may leave a cache in static memory
- * for later ones, but no descriptor or mapping.
+ * for later ones, but no mapping, and no descriptor that keeps a mount of ours busy.
  */
 #ifndef NMIPROF_LIB_BASE_WORKERS_H
 #define NMIPROF_LIB_BASE_WORKERS_H

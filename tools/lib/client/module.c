@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "lib/base/escape.h"
+#include "lib/base/fields.h"
 #include "lib/base/util.h"
 #include "lib/client/module.h"
 
@@ -24,39 +25,6 @@
 /* Where "make" leaves the programs' directories and the module, in a checkout. */
 #define BUILT_TOOLS "/build"
 #define BUILT_MODULE "/nmiprof.ko"
-
-char *read_field(const char *path, const char *key)
-{
-	size_t length = strlen(key), size = 0;
-	char *line = NULL, *value = NULL;
-	FILE *file = fopen(path, "re");
-
-	if (!file)
-		return NULL;
-	while (!value && getline(&line, &size, file) > 0) {
-		char *rest;
-
-		if (strncmp(line, key, length) != 0)
-			continue;
-		rest = line + length;
-		if (length && !strchr(" \t\n", *rest))
-			continue;
-		rest += strspn(rest, " \t");
-		value = xstrndup(rest, strcspn(rest, "\n"));
-	}
-	free(line);
-	fclose(file);
-	return value;
-}
-
-char *read_cpuinfo(const char *key)
-{
-	char *rest = read_field("/proc/cpuinfo", key);
-	char *value = rest ? xstrdup(rest + strspn(rest, ": ")) : NULL;
-
-	free(rest);
-	return value;
-}
 
 static bool has_capability(unsigned int capability)
 {
@@ -92,7 +60,7 @@ bool oprofilefs_is_mounted(void)
 
 static bool first_line_has(const char *path, const char *text)
 {
-	char *line = read_field(path, "");
+	char *line = read_first_line(path);
 	bool has = line && strstr(line, text);
 
 	free(line);

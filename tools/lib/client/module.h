@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Getting at the module: loading it, mounting oprofilefs, reading its files. */
+/* Getting at the module: loading it, and mounting oprofilefs. */
 #ifndef NMIPROF_LIB_CLIENT_MODULE_H
 #define NMIPROF_LIB_CLIENT_MODULE_H
 
@@ -20,12 +20,6 @@ void oprofilefs_mount(void);
 
 /* The same, but it does without the mount if that cannot be had. */
 void oprofilefs_try_to_mount(void);
-
-/* The rest of the line that begins with the word @key, to be freed; or NULL. */
-char *read_field(const char *path, const char *key);
-
-/* The same for the first CPU's @key in /proc/cpuinfo. */
-char *read_cpuinfo(const char *key);
 
 /* Dies of a refusal, in errno, with the sentence that oprofilefs left for it. */
 void oprofilefs_die(const char *what) __attribute__((noreturn));

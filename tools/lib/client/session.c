@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "lib/base/clock.h"
+#include "lib/base/fields.h"
 #include "lib/base/priority.h"
 #include "lib/base/util.h"
 #include "lib/client/module.h"

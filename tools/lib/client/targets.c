@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include "lib/base/escape.h"
+#include "lib/base/fields.h"
 #include "lib/base/util.h"
-#include "lib/client/module.h"
 #include "lib/client/targets.h"
 #include "lib/profile/cgroup.h"
 
@@ -98,7 +98,7 @@ static bool is_listed(const struct task_list *list, uint64_t number)
 static unsigned int count_unlisted(const char *path,
 				   const struct task_list *list)
 {
-	char *line = read_field(path, ""), *rest = line, *word;
+	char *line = read_first_line(path), *rest = line, *word;
 	unsigned int count = 0;
 	uint64_t number;
 

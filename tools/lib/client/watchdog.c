@@ -5,6 +5,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "lib/base/fields.h"
 #include "lib/base/util.h"
 #include "lib/client/module.h"
 #include "lib/client/watchdog.h"
@@ -40,7 +41,7 @@ void watchdog_resume(struct watchdog_pause *pause)
 		return;
 	pause->was_on = false;
 	close(pause->fd);
-	state = read_field(SYSCTL, "");
+	state = read_first_line(SYSCTL);
 	if (state && !strcmp(state, "0"))
 		warnx("the NMI watchdog stays paused until the others who use the counters stop; 'opctl status' lists them");
 	free(state);

@@ -17,3 +17,9 @@ bool location_is_idle(const struct profile *profile, uint32_t location)
 			return true;
 	return false;
 }
+
+bool sample_is_idle(const struct profile *profile, const struct sample *sample)
+{
+	return profile->contexts[sample->context].pid == IDLE_PID &&
+	       location_is_idle(profile, *profile_frames(profile, sample));
+}

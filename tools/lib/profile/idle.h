@@ -13,4 +13,6 @@
  */
 bool location_is_idle(const struct profile *profile, uint32_t location);
 
+bool sample_is_idle(const struct profile *profile, const struct sample *sample);
+
 #endif

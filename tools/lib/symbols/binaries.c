@@ -38,8 +38,7 @@ void binaries_close(struct binaries *binaries, uint32_t mapping)
 
 	lines_close(binary->lines);
 	symtab_free(&binary->symtab);
-	if (binary->image)
-		image_close(binary->image);
+	image_close(binary->image);
 	free(binary->lines_problem);
 	free(binary->error);
 	free(binary);

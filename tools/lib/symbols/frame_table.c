@@ -2,6 +2,7 @@
 #include <dwarf.h>
 #include <elfutils/libdw.h>
 #include <endian.h>
+#include <sys/param.h>
 
 #include "lib/base/sort.h"
 #include "lib/base/util.h"
@@ -230,30 +231,14 @@ static bool take_section(struct frame_table *table, Elf *elf, const char *name)
 	return take_bytes(table, elf_getdata(section, NULL), header.sh_addr);
 }
 
-static Elf_Data *read_chunk(Elf *elf, uint64_t offset, uint64_t size)
-{
-	if (size > FRAME_TABLE_LIMIT)
-		size = FRAME_TABLE_LIMIT;
-	return elf_getdata_rawchunk(elf, (int64_t)offset, size, ELF_T_BYTE);
-}
-
 /* Without section headers, all that is known is where the table starts. */
 static bool take_rest_of_segment(struct frame_table *table, Elf *elf,
 				 uint64_t address)
 {
-	GElf_Phdr segment;
-
-	for (int i = 0; gelf_getphdr(elf, i, &segment); i++) {
-		uint64_t skip = address - segment.p_vaddr;
-
-		if (segment.p_type == PT_LOAD && skip < segment.p_filesz)
-			return take_bytes(table,
-					  read_chunk(elf,
-						     segment.p_offset + skip,
-						     segment.p_filesz - skip),
-					  address);
-	}
-	return false;
+	return take_bytes(table,
+			  elf_loaded_data(elf, address, FRAME_TABLE_LIMIT,
+					  ELF_T_BYTE),
+			  address);
 }
 
 /* Takes the linker's keys, which saves reading and sorting every FDE. */
@@ -263,7 +248,9 @@ static void take_eh_frame_hdr(struct frame_table *table, Elf *elf,
 	static const uint8_t usual[] = { 1, DW_EH_PE_pcrel | DW_EH_PE_sdata4,
 					 DW_EH_PE_udata4,
 					 DW_EH_PE_datarel | DW_EH_PE_sdata4 };
-	Elf_Data *data = read_chunk(elf, segment->p_offset, segment->p_filesz);
+	Elf_Data *data = elf_getdata_rawchunk(
+		elf, (int64_t)segment->p_offset,
+		MIN(segment->p_filesz, FRAME_TABLE_LIMIT), ELF_T_BYTE);
 	struct frame_layout *layout = &table->layout;
 	struct cursor header = {};
 	uint64_t address, nr;

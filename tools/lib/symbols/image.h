@@ -50,10 +50,13 @@ struct image *image_from_file(const struct mapping *mapping,
 void find_debug_file(struct image *image, const struct mapping *mapping,
 		     const struct image_paths *paths);
 
-/* The file at @link, into which dwz has moved some of the DWARF of @user. */
+/*
+ * The file at @link, into which dwz has moved some of the DWARF of @user.
+ * *@passed_over says whether something unfit was found in its place.
+ */
 bool find_shared_dwarf(struct elf_file *shared, const struct elf_file *user,
 		       const char *link, const char *build_id,
-		       const struct image_paths *paths);
+		       const struct image_paths *paths, bool *passed_over);
 
 void image_close(struct image *image);
 

@@ -354,7 +354,7 @@ void find_debug_file(struct image *image, const struct mapping *mapping,
 
 bool find_shared_dwarf(struct elf_file *shared, const struct elf_file *user,
 		       const char *link, const char *build_id,
-		       const struct image_paths *paths)
+		       const struct image_paths *paths, bool *passed_over)
 {
 	struct mapping wanted = { .build_id = build_id };
 	struct search search = { .mapping = &wanted };
@@ -374,6 +374,7 @@ bool find_shared_dwarf(struct elf_file *shared, const struct elf_file *user,
 	try_build_id(&search, root, ".debug");
 	try_build_id(&search, "", ".debug");
 	try_server(&search, FETCH_DEBUG_FILE, link);
+	*passed_over = search.complaint;
 	free(search.complaint);
 	*shared = search.found;
 	return shared->elf;

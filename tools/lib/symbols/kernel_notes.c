@@ -46,7 +46,8 @@ bool running_kernel_build_id(const struct mapping *mapping,
 
 	if (mapping->kind == MAPPING_KERNEL)
 		return read_build_id("/sys/kernel/notes", hex);
-	if (mapping->kind != MAPPING_MODULE || strchr(mapping->path, '/'))
+	if (mapping->kind != MAPPING_MODULE || strlen(mapping->path) <= 2 ||
+	    strchr(mapping->path, '/'))
 		return false;
 	path = xasprintf("/sys/module/%.*s/notes/.note.gnu.build-id",
 			 (int)strlen(mapping->path) - 2, mapping->path + 1);

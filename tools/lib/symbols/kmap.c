@@ -96,8 +96,7 @@ static bool is_undefined_symbol(const char *line)
 	return is_type_field(line) && strchr("Uwv", *line);
 }
 
-/* Some architectures put another underscore before every name. */
-static bool is_landmark(const struct kmap_symbol *symbol, const char *name)
+bool kmap_is_landmark(const struct kmap_symbol *symbol, const char *name)
 {
 	const char *own = symbol->name;
 
@@ -125,10 +124,10 @@ static size_t parse_lines(struct kmap *map, char *line, char *limit,
 			return number;
 
 		*ARRAY_APPEND(map->symbols, map->nr_symbols) = symbol;
-		if (!*has_stext && is_landmark(&symbol, "_stext")) {
+		if (!*has_stext && kmap_is_landmark(&symbol, "_stext")) {
 			map->stext = symbol.address;
 			*has_stext = true;
-		} else if (!map->etext && is_landmark(&symbol, "_etext")) {
+		} else if (!map->etext && kmap_is_landmark(&symbol, "_etext")) {
 			map->etext = symbol.address;
 		}
 	}
@@ -226,24 +225,6 @@ void kmap_free(struct kmap *map)
 	free(map);
 }
 
-void kmap_rebase(struct kmap *map, uint64_t stext)
-{
-	uint64_t shift = stext - map->stext;
-
-	for (size_t i = 0; i < map->nr_symbols; i++) {
-		struct kmap_symbol *symbol = &map->symbols[i];
-
-		/* What lies below the text is constants and per-CPU offsets. */
-		if (!symbol->module &&
-		    (symbol->address >= map->stext || kmap_is_text(symbol)))
-			symbol->address += shift;
-	}
-	if (map->etext)
-		map->etext += shift;
-	map->stext = stext;
-	sort_symbols(map->symbols, map->nr_symbols);
-}
-
 size_t kmap_first_above(const struct kmap *map, uint64_t address)
 {
 	size_t low = 0, high = map->nr_symbols;
@@ -272,7 +253,8 @@ static bool is_marker(const struct kmap_symbol *symbol)
 	const char *name = symbol->name;
 
 	return name[0] == '_' &&
-	       (is_landmark(symbol, "_stext") || is_landmark(symbol, "_text") ||
+	       (kmap_is_landmark(symbol, "_stext") ||
+		kmap_is_landmark(symbol, "_text") ||
 		ends_with(name, "_text_start") || ends_with(name, "_text_end"));
 }
 
@@ -284,7 +266,8 @@ const struct kmap_symbol *kmap_best_alias(const struct kmap *map, size_t last)
 	for (size_t i = last + 1; i-- && map->symbols[i].address == address;) {
 		const struct kmap_symbol *symbol = &map->symbols[i];
 
-		if (!kmap_is_text(symbol) && !is_landmark(symbol, "_stext"))
+		if (!kmap_is_text(symbol) &&
+		    !kmap_is_landmark(symbol, "_stext"))
 			continue;
 		if (!is_marker(symbol))
 			return symbol;

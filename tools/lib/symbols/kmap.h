@@ -40,8 +40,8 @@ struct kmap *kmap_parse(char *text, size_t size, const char *name,
 
 void kmap_free(struct kmap *map);
 
-/* Moves the kernel's own symbols so that _stext is at @stext, as KASLR does. */
-void kmap_rebase(struct kmap *map, uint64_t stext);
+/* Whether it is @name, such as _stext.  Some architectures add an underscore. */
+bool kmap_is_landmark(const struct kmap_symbol *symbol, const char *name);
 
 static inline bool kmap_is_text(const struct kmap_symbol *symbol)
 {

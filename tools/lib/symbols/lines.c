@@ -3,7 +3,9 @@
 #include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "lib/base/escape.h"
@@ -146,29 +148,73 @@ static const struct range *find_range(const struct ranges *ranges,
 		       sizeof(*ranges->list), compare_address_to_range);
 }
 
-/* dwarf_addrdie() would need .debug_aranges, which clang does not write. */
-static void index_units(struct lines *lines, Dwarf *dwarf)
+/* To be freed.  Takes over @directory. */
+static char *path_from(char *directory, const char *name)
 {
+	char *path = *name == '/' ? xstrdup(name) :
+				    xasprintf("%s/%s", directory, name);
+
+	free(directory);
+	return path;
+}
+
+/* Takes over @path. */
+static bool is_special_file(char *path)
+{
+	struct stat status;
+	bool special = !stat(path, &status) && !S_ISREG(status.st_mode);
+
+	free(path);
+	return special;
+}
+
+/* libdw opens a .dwo file beside @home or where it was built, and a FIFO blocks. */
+static bool may_open_split(Dwarf_Die *skeleton, const char *home)
+{
+	Dwarf_Attribute attribute;
+	const char *built_in = dwarf_formstring(
+		dwarf_attr(skeleton, DW_AT_comp_dir, &attribute));
+	const char *name = dwarf_formstring(
+		dwarf_attr(skeleton, DW_AT_dwo_name, &attribute) ?:
+			dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &attribute));
+
+	return name && !is_special_file(path_from(xstrdup(home), name)) &&
+	       !is_special_file(path_from(
+		       path_from(xstrdup(home), built_in ?: "."), name));
+}
+
+/* dwarf_addrdie() would need .debug_aranges, which clang does not write. */
+static void index_units(struct lines *lines, Dwarf *dwarf,
+			const struct elf_file *file)
+{
+	char *path = realpath(file->path, NULL);
+	const char *home = dirname(path);
 	struct unit unit = {};
 	Dwarf_CU *next = NULL;
 	uint8_t type;
 
 	while (!dwarf_get_units(dwarf, next, &next, NULL, &type, &unit.die,
-				&unit.split)) {
-		if (type != DW_UT_skeleton || !unit.split.addr)
+				NULL)) {
+		if (type != DW_UT_skeleton ||
+		    !may_open_split(&unit.die, home) ||
+		    dwarf_cu_info(next, NULL, NULL, NULL, &unit.split, NULL,
+				  NULL, NULL) ||
+		    !unit.split.addr)
 			unit.split = unit.die;
 		if (add_ranges(&lines->unit_ranges, &unit.die, lines->nr_units))
 			*ARRAY_APPEND(lines->units, lines->nr_units) = unit;
 	}
 	sort_ranges(&lines->unit_ranges);
+	free(path);
 }
 
-/* False if libdw, left to itself, would take another build's shared file. */
+/* False if libdw, left to itself, would take another build's file, or a FIFO. */
 static bool open_shared(struct lines *lines, Dwarf *dwarf,
 			const struct elf_file *file,
 			const struct image_paths *paths, char **problem)
 {
 	char hex[BUILD_ID_SIZE];
+	bool passed_over;
 	const char *link;
 	const void *id;
 	ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &id);
@@ -176,7 +222,8 @@ static bool open_shared(struct lines *lines, Dwarf *dwarf,
 	if (size <= 0)
 		return true;
 	build_id_format(hex, id, size);
-	if (find_shared_dwarf(&lines->shared_file, file, link, hex, paths))
+	if (find_shared_dwarf(&lines->shared_file, file, link, hex, paths,
+			      &passed_over))
 		lines->shared = dwarf_begin_elf(lines->shared_file.elf,
 						DWARF_C_READ, NULL);
 	if (lines->shared) {
@@ -186,7 +233,7 @@ static bool open_shared(struct lines *lines, Dwarf *dwarf,
 	fail(problem, "part of its DWARF is in %s, which %s", escape(link),
 	     lines->shared_file.elf ? "cannot be read" :
 				      "is missing or of another build");
-	return !dwarf_getalt(dwarf);
+	return !passed_over && !dwarf_getalt(dwarf);
 }
 
 static bool has_zstd_sections(Elf *elf)
@@ -234,7 +281,7 @@ static struct lines *open_file(const struct image *image,
 		dwarf = dwfl_module_getdwarf(module, &bias);
 	dwarf_errno();
 	if (dwarf && open_shared(lines, dwarf, file, paths, problem))
-		index_units(lines, dwarf);
+		index_units(lines, dwarf, file);
 
 	if (lines->nr_units) {
 		place_extents(lines, module);

@@ -3,7 +3,7 @@
  * Names the user locations of a profile that is being taken, and waits for no
  * file: workers read those.  Before each flush of the profile:
  *
- *	namer_ask(namer);
+ *	namer_ask(namer, false);
  *	while (namer_is_busy(namer, ...) && workers_wait(workers, soon))
  *		;
  *	namer_settle(namer, false);

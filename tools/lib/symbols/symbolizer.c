@@ -223,8 +223,7 @@ void symbolizer_free(struct symbolizer *symbolizer)
 		return;
 	for (uint32_t i = 0; i < symbolizer->nr_sources; i++)
 		symtab_free(&symbolizer->sources[i].table);
-	if (symbolizer->system_map)
-		kmap_free(symbolizer->system_map);
+	kmap_free(symbolizer->system_map);
 	free(symbolizer->sources);
 	free(symbolizer);
 }

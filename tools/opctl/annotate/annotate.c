@@ -6,6 +6,7 @@
 #include "lib/analysis/inlines.h"
 #include "lib/base/escape.h"
 #include "opctl/annotate/listing.h"
+#include "opctl/choose.h"
 #include "opctl/commands.h"
 #include "opctl/input.h"
 #include "opctl/output.h"
@@ -267,7 +268,7 @@ int cmd_annotate(int argc, char **argv)
 	parse_options(&options, argc, argv);
 	options.input.sought[0] = options.symbol;
 	input_load(&options.input, &profile);
-	locations = input_symbol(&profile, options.symbol);
+	locations = choose_symbol(&profile, options.symbol);
 	if (profile.nr_inlined && inlines_fold(&profile, locations))
 		warnx("these are the samples of %s alone, in each function that holds its code",
 		      escape(options.symbol));

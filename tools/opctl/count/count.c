@@ -59,6 +59,8 @@ static struct count_outcome repeat(struct count_job *job,
 		struct count_result run;
 
 		outcome = count_run(&job->request, &run);
+		if (nr && outcome.interrupted)
+			break;
 		if (!nr++)
 			*mean = run;
 		job->request.nr_events = run.nr_events;

@@ -278,10 +278,9 @@ static bool await_signal(struct run *run, uint64_t deadline)
 		return false;
 	}
 
-	/* The terminal's signal has gone to the command as well. */
 	run->outcome.interrupted = true;
-	if (child && info.si_code != SI_KERNEL)
-		kill(child, info.si_signo);
+	if (child)
+		child_pass_on(child, info.si_signo, info.si_code);
 	return child;
 }
 
@@ -316,7 +315,8 @@ static void block_signals(struct run *run, sigset_t *old)
 	sigaddset(&run->signals, SIGCHLD);
 	sigaddset(&run->signals, SIGINT);
 	sigaddset(&run->signals, SIGTERM);
-	sigaddset(&run->signals, SIGHUP);
+	if (!signal_is_ignored(SIGHUP))
+		sigaddset(&run->signals, SIGHUP);
 	sigprocmask(SIG_BLOCK, &run->signals, old);
 }
 

@@ -15,7 +15,7 @@ struct function_site {
 /*
  * @name is SYMBOL[@VERSION][@FILE].  With no file, it is looked for in the
  * program that @command names, or if that is NULL in all that @pid has mapped.
- * Dies unless there is exactly one function that can be probed.
+ * Dies unless the first file that has it has exactly one that can be probed.
  */
 struct function_site function_find(const char *name, const char *command,
 				   pid_t pid);

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "lib/base/escape.h"
+#include "lib/base/fields.h"
 #include "lib/base/util.h"
 #include "opctl/count/package.h"
 
@@ -25,16 +26,11 @@ int package_of(int cpu)
 	char *path = xasprintf(
 		"/sys/devices/system/cpu/cpu%d/topology/physical_package_id",
 		cpu);
-	FILE *in = fopen(path, "re");
-	char line[16];
-	int package = -1;
+	char *line = read_first_line(path);
+	int package = line ? (int)strtol(line, NULL, 10) : -1;
 
+	free(line);
 	free(path);
-	if (!in)
-		return package;
-	if (fgets(line, sizeof(line), in))
-		package = (int)strtol(line, NULL, 10);
-	fclose(in);
 	return package;
 }
 

@@ -2,6 +2,7 @@
 /* opctl flame */
 #include <stdio.h>
 
+#include "opctl/choose.h"
 #include "opctl/commands.h"
 #include "opctl/flame/svg.h"
 #include "opctl/heading.h"
@@ -102,7 +103,7 @@ static void make_graph(const struct profile *profile,
 	bool *focus = NULL;
 
 	if (options->focus)
-		focus = input_symbol(profile, options->focus);
+		focus = choose_symbol(profile, options->focus);
 	progress_begin("Merging stacks");
 	calltree_add(&tree, 0, profile, event, focus);
 	calltree_sort(&tree);

@@ -150,18 +150,11 @@ static uint64_t children_cpu_ns(void)
 	       (used.ru_utime.tv_usec + used.ru_stime.tv_usec) * 1000ULL;
 }
 
-/* Passes a request to stop on to the command, unless the terminal did. */
 static void forward_stop(const struct run *run)
 {
-	int number = run->stop.ssi_signo;
-
-	if (!number || !run->command)
-		return;
-	/* It has inherited that, and would run on. */
-	if (signal_is_ignored(number))
-		kill(run->command, SIGTERM);
-	else if (run->stop.ssi_code != SI_KERNEL || number != SIGINT)
-		kill(run->command, number);
+	if (run->stop.ssi_signo && run->command)
+		child_pass_on(run->command, (int)run->stop.ssi_signo,
+			      run->stop.ssi_code);
 }
 
 static void wait_for_command(struct run *run)

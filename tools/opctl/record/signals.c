@@ -10,14 +10,6 @@
 static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
 static sigset_t handled;
 
-bool signal_is_ignored(int number)
-{
-	struct sigaction action;
-
-	return !sigaction(number, NULL, &action) &&
-	       action.sa_handler == SIG_IGN;
-}
-
 const sigset_t *signals_hold(void)
 {
 	static sigset_t original;

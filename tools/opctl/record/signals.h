@@ -20,8 +20,6 @@ int signals_open(void);
 /* From here on they have their usual effect. */
 void signals_close(int fd);
 
-bool signal_is_ignored(int number);
-
 /* Calls @open_output, which may wait for ever; a signal then ends the program. */
 int signals_guard_open(int (*open_output)(const char *path), const char *path);
 

@@ -2,6 +2,7 @@
 #include "lib/base/escape.h"
 #include "lib/base/util.h"
 #include "lib/profile/naming.h"
+#include "opctl/choose.h"
 #include "opctl/report/only.h"
 
 static bool *in_image(const struct profile *profile, const char *name)
@@ -70,6 +71,6 @@ bool *only_locations(const struct report *report)
 	if (report->only_images)
 		keep_listed(profile, kept, report->only_images, in_image);
 	if (report->only_symbols)
-		keep_listed(profile, kept, report->only_symbols, input_symbol);
+		keep_listed(profile, kept, report->only_symbols, choose_symbol);
 	return kept;
 }

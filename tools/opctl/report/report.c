@@ -7,6 +7,7 @@
 #include "lib/analysis/walks.h"
 #include "lib/base/clock.h"
 #include "lib/base/escape.h"
+#include "opctl/choose.h"
 #include "opctl/commands.h"
 #include "opctl/cuts.h"
 #include "opctl/heading.h"
@@ -131,9 +132,9 @@ static void load(struct report *report)
 	if (report->columns & SHOW(LINE))
 		find_lines(report);
 	if (report->focus)
-		report->query.focus = input_symbol(profile, report->focus);
+		report->query.focus = choose_symbol(profile, report->focus);
 	if (report->subject)
-		report->query.subject = input_symbol(profile, report->subject);
+		report->query.subject = choose_symbol(profile, report->subject);
 	report->query.only = only_locations(report);
 }
 

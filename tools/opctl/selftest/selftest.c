@@ -8,6 +8,7 @@
 
 #include "lib/base/clock.h"
 #include "lib/base/escape.h"
+#include "lib/base/fields.h"
 #include "lib/client/module.h"
 #include "libperfctr/files.h"
 #include "opctl/commands.h"
@@ -47,7 +48,7 @@ static void describe_machine(void)
 
 	uname(&uts);
 	print_fact("opctl", xstrdup(NMIPROF_VERSION));
-	print_fact("module", read_field("/sys/module/nmiprof/version", ""));
+	print_fact("module", read_first_line("/sys/module/nmiprof/version"));
 	print_fact("kernel", xasprintf("%s %s", uts.release, uts.machine));
 	for (size_t i = 0; i < ARRAY_SIZE(cpu_keys); i++)
 		print_fact(cpu_keys[i], read_cpuinfo(cpu_keys[i]));
@@ -58,7 +59,7 @@ static void describe_machine(void)
 	print_fact("pmu", read_field(COUNTER_INFO, "pmu"));
 	print_fact("counters", read_field(COUNTER_INFO, "counters"));
 	print_fact("nmi_watchdog",
-		   read_field("/proc/sys/kernel/nmi_watchdog", ""));
+		   read_first_line("/proc/sys/kernel/nmi_watchdog"));
 	putchar('\n');
 	free(flags);
 }

@@ -9,6 +9,7 @@
 
 #include "lib/analysis/precise.h"
 #include "lib/base/escape.h"
+#include "lib/symbols/debuginfod.h"
 #include "opctl/commands.h"
 #include "opctl/input.h"
 #include "opctl/record/options.h"
@@ -306,6 +307,7 @@ int cmd_top(int argc, char **argv)
 	top.screen.view = &top.view;
 	if (top.input.path) {
 		top.input.filter.no_idle = !top.sampling.session.idle;
+		fetching_refuse();
 		input_load(&top.input, &top.shown);
 		top.view.event = input_event(&top.input, &top.shown);
 	} else {

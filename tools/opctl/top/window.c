@@ -36,8 +36,7 @@ static void copy_samples(struct profile *to, const struct profile *from,
 		const struct context *context =
 			&from->contexts[sample->context];
 
-		if (!with_idle && context->pid == IDLE_PID &&
-		    location_is_idle(from, frames[0]))
+		if (!with_idle && sample_is_idle(from, sample))
 			continue;
 		for (unsigned int depth = 0; depth < sample->depth; depth++) {
 			uint32_t *copy = &copies[frames[depth]];
