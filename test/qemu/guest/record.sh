@@ -128,10 +128,20 @@ share() {
 	sum 2 "$@"
 }
 
+# burner_share NAME [IMAGE]: of the three in "thirds", whose start takes time too
+burner_share() {
+	_name=$1
+	shift
+	calc "100 * $(samples "$@" "$_name") / ($(samples "$@" burn_sixty) + \
+		$(samples "$@" burn_thirty) + $(samples "$@" burn_ten))"
+}
+
 # assert_thirds IMAGE: the rows have the shares of the program "thirds"
 assert_thirds() {
 	head rows
-	assert_near "$1 burn_sixty" "$(share "$1" burn_sixty)" 60 3
-	assert_near "$1 burn_thirty" "$(share "$1" burn_thirty)" 30 3
-	assert_near "$1 burn_ten" "$(share "$1" burn_ten)" 10 3
+	assert_between "$1" "$(calc "$(share "$1" burn_sixty) + $(share "$1" burn_thirty) + \
+		$(share "$1" burn_ten)")" 94 100.1
+	assert_near "$1 burn_sixty" "$(burner_share burn_sixty "$1")" 60 3
+	assert_near "$1 burn_thirty" "$(burner_share burn_thirty "$1")" 30 3
+	assert_near "$1 burn_ten" "$(burner_share burn_ten "$1")" 10 3
 }

@@ -24,7 +24,7 @@ record_beside() {
 	cat said
 	assert_finished
 	report --comm thirds --focus main
-	assert_near burn_sixty "$(share burn_sixty)" 60 5
+	assert_near burn_sixty "$(burner_share burn_sixty)" 60 5
 	named=$(samples)
 	report --sort comm
 	assert_between "all samples" "$(samples)" 2900 3500

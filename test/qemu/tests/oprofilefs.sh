@@ -283,7 +283,8 @@ test_raw_counters_beside_the_histogram() {
 	echo stop >/proc/nmiprof/control
 	read_buffer $FULL_READ <&3 >pairs
 	assert_no_grep kernel pairs
-	assert_near instructions "$(count_lines ' 0$' pairs)" 1000 60
+	# The interrupts take 3% of the 800 ms, and the jitter's deviation is 9.
+	assert_near instructions "$(count_lines ' 0$' pairs)" 970 60
 	assert_between branches "$(count_lines ' 2$' pairs)" 100 300
 	assert_between histogram "$(field user /proc/nmiprof/status)" 700 900
 }

@@ -11,11 +11,17 @@
 # shellcheck source=../guest/record.sh
 . "$SRC/test/qemu/guest/record.sh"
 
+# It comes with the first sample, and a short capture may have none.
+capture_a_vdso() {
+	as_user capture_stream 5 "pid=$1 stack_bytes=256 source=timer" >plain
+	grep -q __vdso_ plain
+}
+
 # stream_of_a_user SETTINGS: of a process that is always making system calls
 stream_of_a_user() {
 	as_user happenings syscalls 1000000000 &
 	wait_for grep -q happenings /proc/$!/comm
-	as_user capture_stream 5 "pid=$! stack_bytes=256 source=timer" >plain
+	wait_for capture_a_vdso $!
 	as_user capture_stream 60 "pid=$! $1" >captured
 	kill $!
 	assert_between bytes "$(wc -c <captured)" $(($(wc -c <plain) + 1000)) 10000000
@@ -50,8 +56,10 @@ test_constrained_event() {
 test_precise_addresses() {
 	opctl record -e cycles,cycles:p -c 40000 happenings blocks 400000
 	report -e cycles:p
-	assert_near long_block "$(share long_block)" 71 6
-	assert_near short_block "$(share short_block)" 24 6
+	# The rest is the loop around them, and the interrupts.
+	blocks=$(calc "$(share long_block) + $(share short_block)")
+	assert_between "in the blocks" "$blocks" 85 100
+	assert_near long_block "$(calc "100 * $(share long_block) / $blocks")" 75 5
 	report -e cycles:p --sort address
 	assert_between "precise addresses" "$(grep -c long_block rows)" 250 304
 	report -e cycles --sort address

@@ -36,11 +36,16 @@ test_stacks() {
 
 	# From the kernel, through the C library, to the program.
 	opctl record -g comings calls 500
-	report --focus run_calls
-	head rows
-	assert_between "in the kernel under run_calls" "$(samples '[kernel]')" 400 520
-	report --focus do_syscall_64
-	assert_between "under do_syscall_64" "$(samples '[kernel]')" 400 520
+	report
+	all=$(samples)
+	# The jitter gives 500 samples a deviation of 6.5, and exec adds some.
+	assert_between "in 500 ms" "$all" 465 550
+	for caller in run_calls do_syscall_64; do
+		report --focus $caller
+		head rows
+		assert_between "in the kernel under $caller" "$(samples '[kernel]')" \
+			$((all * 9 / 10)) "$all"
+	done
 }
 
 test_short_processes() {
