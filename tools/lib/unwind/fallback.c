@@ -246,7 +246,7 @@ static enum step step_by_frame_pointer(struct walk *walk, struct frame *frame)
 		    caller.regs[abi->fp] < caller.regs[abi->sp])
 			return STEP_NO_RULE;
 	} else if (abi->link && !find_arm64_sp(site, abi, &caller)) {
-		return STEP_NO_RULE;
+		step = STEP_NO_RULE;
 	} else {
 		step = try_caller(walk, caller, 0);
 		if (step == STEP_DONE)
