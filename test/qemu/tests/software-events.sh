@@ -57,6 +57,7 @@ test_across_hotplug() {
 }
 
 test_no_share_of_the_rate_limit() {
+	rates_hold || skip "the rate limit depends on the cost of a sample"
 	insmod /nmiprof.ko profile=off
 	sleep 1000 &
 	sleeper=$!
