@@ -43,6 +43,10 @@ test_shared_file_of_dwz_under_a_sysroot() {
 	rm "root$shared"
 	opctl annotate --sysroot root hot >out 2>err
 	assert_grep "part of its DWARF is in $shared" err
+
+	cp twin "root$shared"
+	opctl report --sysroot root --sort line --tsv -e cpu-clock >out 2>err
+	assert_grep "hotline.c:$(line_of HOT)" out
 }
 
 test_shared_file_that_is_a_fifo() {

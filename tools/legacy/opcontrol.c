@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <sys/mount.h>
 #include <sys/syscall.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "legacy/daemon.h"
@@ -265,18 +266,44 @@ static int run_as_user(const struct opcontrol *opcontrol)
 	return EXIT_SUCCESS;
 }
 
+/* Each save makes a new file, which changes this. */
+static uint64_t settings_stamp(void)
+{
+	struct stat status;
+
+	if (stat(SETTINGS_PATH, &status))
+		return 0;
+	return status.st_ino + status.st_mtim.tv_sec + status.st_mtim.tv_nsec;
+}
+
+/* Parsing cuts the words up, and @opcontrol points into them. */
+static void load_and_parse(struct opcontrol *opcontrol, int argc, char **argv)
+{
+	static char **words;
+
+	words = xreallocarray(words, argc + 1, sizeof(*words));
+	for (int i = 0; i <= argc; i++)
+		words[i] = argv[i] ? xstrdup(argv[i]) : NULL;
+	*opcontrol = (struct opcontrol){};
+	if (!geteuid())
+		settings_load(&opcontrol->settings, SETTINGS_PATH);
+	optind = 0;
+	opcontrol_parse(opcontrol, argc, words);
+}
+
 int cmd_opcontrol(int argc, char **argv)
 {
 	static struct opcontrol opcontrol;
+	uint64_t stamp = settings_stamp();
 
-	if (!geteuid()) {
-		take_turn();
-		settings_load(&opcontrol.settings, SETTINGS_PATH);
-	}
-	opcontrol_parse(&opcontrol, argc, argv);
+	load_and_parse(&opcontrol, argc, argv);
 	if (geteuid())
 		return run_as_user(&opcontrol);
 
+	/* Help needs no lock, so another opcontrol may have saved meanwhile. */
+	take_turn();
+	if (settings_stamp() != stamp)
+		load_and_parse(&opcontrol, argc, argv);
 	if (opcontrol.has_settings)
 		save_settings(&opcontrol);
 	if (opcontrol.verbose)

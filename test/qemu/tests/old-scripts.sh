@@ -2,7 +2,7 @@
 # The command lines of OProfile's real callers and of its guides, in their order.
 # machine: kernel=6.12 pmu=none,intel icount=1 append=nmi_watchdog=0
 # machine: kernel=6.1 pmu=amd smp=2 icount=1 append=nmi_watchdog=0 slow
-# needs: bash objdump
+# needs: bash objdump flock
 # files: test/data/daemonrc-v1 test/qemu/workloads/thirds.c test/qemu/workloads/burn.h
 
 export NMIPROF_MODULE=/nmiprof.ko
@@ -399,6 +399,20 @@ test_operf_has_whole_stacks() {
 	assert_grep '^Stacks: .*(9[0-9]|100)\.[0-9]% whole' heading
 	opreport -c >out
 	assert_grep from_left out
+}
+
+test_two_opcontrols_keep_both_settings() {
+	afresh
+	opcontrol --no-vmlinux
+	{
+		flock 9
+		opcontrol --callgraph=5 9>&- &
+		opcontrol --separate=cpu 9>&- &
+		sleep 1
+	} 9>/run/oprofiled/lock
+	wait
+	assert_grep '^CALLGRAPH=5$' /root/.oprofile/daemonrc
+	assert_grep '^SEPARATE_CPU=1$' /root/.oprofile/daemonrc
 }
 
 test_any_order_and_a_killed_daemon() {

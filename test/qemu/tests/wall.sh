@@ -147,6 +147,7 @@ is_in_state() {
 }
 
 test_uninterruptible_sleep() {
+	[ -d /sys/kernel/config ] || skip "this kernel has no configfs, for a slow disk"
 	load
 	slow_disk 4900000
 	waiter read-disk &

@@ -91,7 +91,10 @@ static enum stack_end end_without_copy(const struct stream *stream)
 	/* The module walked the frame pointers itself. */
 	if (stream->frames[stream->depth - 1].mapping != PROFILE_NONE)
 		return STACK_UNKNOWN;
-	if (stream->run.depth && stream->depth > stream->run.depth)
+	/* A wait has no frame but callers. */
+	if (stream->run.depth &&
+	    stream->depth + (stream->task.state > STATE_RUNNING) >
+		    stream->run.depth)
 		return STACK_TOO_DEEP;
 	return *stream->task.exe || stream->is_user_thread ?
 		       STACK_NO_USER_FRAMES :

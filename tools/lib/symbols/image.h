@@ -52,11 +52,11 @@ void find_debug_file(struct image *image, const struct mapping *mapping,
 
 /*
  * The file at @link, into which dwz has moved some of the DWARF of @user.
- * *@passed_over says whether something unfit was found in its place.
+ * *@is_special says whether a FIFO or the like was found in its place.
  */
 bool find_shared_dwarf(struct elf_file *shared, const struct elf_file *user,
 		       const char *link, const char *build_id,
-		       const struct image_paths *paths, bool *passed_over);
+		       const struct image_paths *paths, bool *is_special);
 
 void image_close(struct image *image);
 

@@ -23,12 +23,15 @@
 /* The largest debug file that is known by its checksum. */
 #define CRC_LIMIT (512 << 20)
 
+static const char not_regular[] = "is no regular file";
+
 struct search {
 	const struct mapping *mapping;
 	const char *root;
 	/* The user or the kernel release vouches for a file with no build ID. */
 	bool vouched;
 	struct elf_file found;
+	bool met_special_file;
 	char *complaint; /* about the first file that was passed over */
 };
 
@@ -74,13 +77,14 @@ static __printf(2, 3) void try_path(struct search *search, const char *format,
 	else if (errno == ENOEXEC)
 		problem = "is not an ELF file";
 	else if (errno == EINVAL)
-		problem = "is no regular file";
+		problem = not_regular;
 	else if (errno == EFBIG)
 		problem = ELF_TOO_LARGE;
 	else if (errno == EACCES)
 		problem = "may not be read";
 	if (!problem)
 		return;
+	search->met_special_file |= problem == not_regular;
 	elf_file_close(&search->found);
 	if (!search->complaint)
 		search->complaint = xasprintf("%s %s", escape(path), problem);
@@ -354,7 +358,7 @@ void find_debug_file(struct image *image, const struct mapping *mapping,
 
 bool find_shared_dwarf(struct elf_file *shared, const struct elf_file *user,
 		       const char *link, const char *build_id,
-		       const struct image_paths *paths, bool *passed_over)
+		       const struct image_paths *paths, bool *is_special)
 {
 	struct mapping wanted = { .build_id = build_id };
 	struct search search = { .mapping = &wanted };
@@ -374,7 +378,7 @@ bool find_shared_dwarf(struct elf_file *shared, const struct elf_file *user,
 	try_build_id(&search, root, ".debug");
 	try_build_id(&search, "", ".debug");
 	try_server(&search, FETCH_DEBUG_FILE, link);
-	*passed_over = search.complaint;
+	*is_special = search.met_special_file;
 	free(search.complaint);
 	*shared = search.found;
 	return shared->elf;

@@ -214,7 +214,7 @@ static bool open_shared(struct lines *lines, Dwarf *dwarf,
 			const struct image_paths *paths, char **problem)
 {
 	char hex[BUILD_ID_SIZE];
-	bool passed_over;
+	bool is_special;
 	const char *link;
 	const void *id;
 	ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, &link, &id);
@@ -223,7 +223,7 @@ static bool open_shared(struct lines *lines, Dwarf *dwarf,
 		return true;
 	build_id_format(hex, id, size);
 	if (find_shared_dwarf(&lines->shared_file, file, link, hex, paths,
-			      &passed_over))
+			      &is_special))
 		lines->shared = dwarf_begin_elf(lines->shared_file.elf,
 						DWARF_C_READ, NULL);
 	if (lines->shared) {
@@ -233,7 +233,7 @@ static bool open_shared(struct lines *lines, Dwarf *dwarf,
 	fail(problem, "part of its DWARF is in %s, which %s", escape(link),
 	     lines->shared_file.elf ? "cannot be read" :
 				      "is missing or of another build");
-	return !passed_over && !dwarf_getalt(dwarf);
+	return !is_special && !dwarf_getalt(dwarf);
 }
 
 static bool has_zstd_sections(Elf *elf)
