@@ -13,6 +13,11 @@
 
 #define NP_HAVE_USER_REGS IS_ENABLED(CONFIG_ARM64)
 
+/* Its pt_regs lack one, and its stacks are never copied. */
+#ifdef CONFIG_ALPHA
+#define user_stack_pointer(regs) 0UL
+#endif
+
 /* The entry code runs with all interrupts masked. */
 static inline struct pt_regs *np_regs_behind(const struct pt_regs *interrupted,
 					     struct pt_regs *saved,
