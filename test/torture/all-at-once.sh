@@ -15,8 +15,12 @@
 . "$SRC/test/qemu/guest/torture.sh"
 
 test_everything_at_once() {
-	ACTORS="$ACTORS sleeper"
-	WORK="$WORK suspends"
+	if [ -z "${icount-}" ] && kernel_has KASAN; then
+		echo "no suspend: here it stalls the kernel for minutes, with nothing sampling"
+	else
+		ACTORS="$ACTORS sleeper"
+		WORK="$WORK suspends"
+	fi
 	torture "${TORTURE_SECONDS:-1800}" "${TORTURE_SEED:-1}" 40
 	! kernel_has DEBUG_KMEMLEAK || assert_no_leak
 }
