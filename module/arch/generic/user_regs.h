@@ -15,7 +15,10 @@
 
 /* Its pt_regs lack one, and its stacks are never copied. */
 #ifdef CONFIG_ALPHA
-#define user_stack_pointer(regs) 0UL
+static inline unsigned long user_stack_pointer(struct pt_regs *regs)
+{
+	return 0;
+}
 #endif
 
 /* The entry code runs with all interrupts masked. */
