@@ -134,7 +134,8 @@ static void capture_branches(const struct np_sampled_event *event,
 }
 
 static void take_detail(const struct np_sampled_event *event,
-			struct np_cpu_buffer *buffer, struct pt_regs *regs)
+			struct np_cpu_buffer *buffer, struct pt_regs *regs,
+			bool late)
 {
 	const struct np_detail *detail = np_sampler_detail(&event->sampler);
 	unsigned long head = buffer->ring.head;
@@ -158,15 +159,7 @@ static void take_detail(const struct np_sampled_event *event,
 static void take_detailed_sample(struct np_sampler *sampler,
 				 struct pt_regs *regs, bool late)
 {
-	const struct np_sampled_event *event =
-		container_of(sampler, struct np_sampled_event, sampler);
-	struct np_cpu_buffer *buffer =
-		this_cpu_ptr(event->capture->buffers.cpu);
-
-	if (!np_begin_writing(event->capture, buffer))
-		return;
-	take_detail(event, buffer, regs);
-	np_end_writing(buffer);
+	np_take_with(sampler, regs, late, take_detail);
 }
 
 const struct np_sampler_ops np_capture_detail_ops = {

@@ -106,21 +106,26 @@ np_begin_record(const struct np_sampled_event *event,
 	return record;
 }
 
-static __always_inline bool np_begin_writing(const struct np_capture *capture,
-					     struct np_cpu_buffer *buffer)
+/* Gives @take this CPU's buffer, unless another sample is being written there. */
+static __always_inline void
+np_take_with(struct np_sampler *sampler, struct pt_regs *regs, bool late,
+	     void (*take)(const struct np_sampled_event *event,
+			  struct np_cpu_buffer *buffer, struct pt_regs *regs,
+			  bool late))
 {
+	const struct np_sampled_event *event =
+		container_of(sampler, struct np_sampled_event, sampler);
+	struct np_cpu_buffer *buffer =
+		this_cpu_ptr(event->capture->buffers.cpu);
+
 	if (unlikely(READ_ONCE(buffer->writing))) {
-		np_lose_nested(capture);
-		return false;
+		np_lose_nested(event->capture);
+		return;
 	}
 	WRITE_ONCE(buffer->writing, true);
 	barrier(); /* An NMI from here on leaves the buffer alone. */
-	return true;
-}
-
-static __always_inline void np_end_writing(struct np_cpu_buffer *buffer)
-{
-	barrier(); /* Pairs with np_begin_writing(). */
+	take(event, buffer, regs, late);
+	barrier(); /* Pairs with the one above. */
 	WRITE_ONCE(buffer->writing, false);
 }
 

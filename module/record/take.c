@@ -89,19 +89,18 @@ noinline void np_take_any(const struct np_sampled_event *event,
 	capture_at(event, buffer, regs, NULL);
 }
 
+static __always_inline void
+take_plain_or_any(const struct np_sampled_event *event,
+		  struct np_cpu_buffer *buffer, struct pt_regs *regs, bool late)
+{
+	if (late || !take_plain(event, buffer, regs))
+		np_take_any(event, buffer, regs, late);
+}
+
 static void take_sample(struct np_sampler *sampler, struct pt_regs *regs,
 			bool late)
 {
-	const struct np_sampled_event *event =
-		container_of(sampler, struct np_sampled_event, sampler);
-	struct np_cpu_buffer *buffer =
-		this_cpu_ptr(event->capture->buffers.cpu);
-
-	if (!np_begin_writing(event->capture, buffer))
-		return;
-	if (late || !take_plain(event, buffer, regs))
-		np_take_any(event, buffer, regs, late);
-	np_end_writing(buffer);
+	np_take_with(sampler, regs, late, take_plain_or_any);
 }
 
 static bool wants_current(struct np_sampler *sampler)
