@@ -148,19 +148,16 @@ static const struct range *find_range(const struct ranges *ranges,
 		       sizeof(*ranges->list), compare_address_to_range);
 }
 
-/* To be freed.  Takes over @directory. */
-static char *path_from(char *directory, const char *name)
+/* To be freed. */
+static char *path_from(const char *directory, const char *name)
 {
-	char *path = *name == '/' ? xstrdup(name) :
-				    xasprintf("%s/%s", directory, name);
-
-	free(directory);
-	return path;
+	return *name == '/' ? xstrdup(name) :
+			      xasprintf("%s/%s", directory, name);
 }
 
-/* Takes over @path. */
-static bool is_special_file(char *path)
+static bool is_special_file(const char *directory, const char *name)
 {
+	char *path = path_from(directory, name);
 	struct stat status;
 	bool special = !stat(path, &status) && !S_ISREG(status.st_mode);
 
@@ -177,10 +174,12 @@ static bool may_open_split(Dwarf_Die *skeleton, const char *home)
 	const char *name = dwarf_formstring(
 		dwarf_attr(skeleton, DW_AT_dwo_name, &attribute) ?:
 			dwarf_attr(skeleton, DW_AT_GNU_dwo_name, &attribute));
+	char *build_directory = path_from(home, built_in ?: ".");
+	bool may = name && !is_special_file(home, name) &&
+		   !is_special_file(build_directory, name);
 
-	return name && !is_special_file(path_from(xstrdup(home), name)) &&
-	       !is_special_file(path_from(
-		       path_from(xstrdup(home), built_in ?: "."), name));
+	free(build_directory);
+	return may;
 }
 
 /* dwarf_addrdie() would need .debug_aranges, which clang does not write. */
